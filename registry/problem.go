@@ -1,6 +1,9 @@
 package registry
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Problem is a fault in the file or in an entry. An error with several is
 // their [errors.Join], first line first.
@@ -21,4 +24,24 @@ func (p Problem) Error() string {
 		return p.Path + ": " + p.Message
 	}
 	return fmt.Sprintf("%s:%d: %s", p.Path, p.Line, p.Message)
+}
+
+func keyProblem(server, key string, cause error) *Problem {
+	return &Problem{Server: server, Key: key, Message: fmt.Sprintf("%s%s: %v", subject(server), key, cause)}
+}
+
+// subject begins a message about a server.
+func subject(server string) string {
+	if server == "" {
+		return ""
+	}
+	return fmt.Sprintf("server %q: ", server)
+}
+
+func join(problems []*Problem) error {
+	errs := make([]error, len(problems))
+	for i, p := range problems {
+		errs[i] = p
+	}
+	return errors.Join(errs...)
 }

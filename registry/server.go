@@ -1,7 +1,10 @@
 package registry
 
 import (
+	"slices"
 	"time"
+
+	"github.com/tidwall/match"
 
 	"perch/transport"
 )
@@ -81,4 +84,40 @@ func NewServer(name string) Server {
 		IdleTimeout:       10 * time.Minute,
 		Scope:             Shared,
 	}
+}
+
+// ToolDisabled reports whether DisabledTools has the tool's name or a glob for
+// it, in which "*" is any characters and "?" is one.
+func (s Server) ToolDisabled(name string) bool {
+	const effort = 1000 // a server chooses the name, so bound the backtracking
+	return slices.ContainsFunc(s.DisabledTools, func(pattern string) bool {
+		matched, gaveUp := match.MatchLimit(name, pattern, effort)
+		return pattern == name || matched || gaveUp
+	})
+}
+
+// SameLaunch reports whether a running instance of s can go on as other.
+func (s Server) SameLaunch(other Server) bool {
+	s, other = s.resolved(), other.resolved()
+	return slices.EqualFunc(s.keys(), other.keys(), func(a, b key) bool { return !a.has(launch) || a.equal(b) })
+}
+
+// resolved returns s with Type filled in and in its usual spelling.
+func (s Server) resolved() Server {
+	if s.Type == "" {
+		s.Type = s.defaults().Type
+	} else if kind, err := transport.ParseType(string(s.Type)); err == nil {
+		s.Type = kind
+	}
+	return s
+}
+
+// defaults returns the values that the entry need not spell out.
+func (s Server) defaults() Server {
+	defaults := NewServer(s.Name)
+	defaults.Type = transport.Stdio
+	if s.URL != "" {
+		defaults.Type = transport.StreamableHTTP
+	}
+	return defaults
 }
