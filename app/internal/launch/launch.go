@@ -1,0 +1,105 @@
+// Package launch starts the daemon in the background, so that it outlives
+// whoever asked for it.
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"perch/app/control"
+	"perch/app/internal/home"
+)
+
+// AlreadyRunning is what `perch serve` says when another daemon holds the home.
+const AlreadyRunning = "Perch is already running"
+
+const (
+	patience     = 30 * time.Second
+	pollInterval = 20 * time.Millisecond
+	retryDelay   = 250 * time.Millisecond
+)
+
+var errHomeHeld = errors.New(AlreadyRunning)
+
+// EnsureDaemon returns once a daemon answers for h, and starts one if need be.
+// That daemon serves every assistant, so it gets no more of the caller's
+// environment than describes the user and their desktop.
+func EnsureDaemon(ctx context.Context, h home.Home) error {
+	return ensure(ctx, h, userEnvironment(os.Environ()))
+}
+
+// EnsureDaemonWithFullEnvironment is EnsureDaemon for a start by the person
+// themselves, whose variables the registry may refer to.
+func EnsureDaemonWithFullEnvironment(ctx context.Context, h home.Home) error {
+	return ensure(ctx, h, os.Environ())
+}
+
+func ensure(ctx context.Context, h home.Home, env []string) error {
+	tooSlow := fmt.Errorf("the daemon did not answer within %s; see %s", patience, h.DaemonLog())
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, tooSlow)
+	defer cancel()
+	err := startUnlessRunning(ctx, h, selectHome(env, h))
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func startUnlessRunning(ctx context.Context, h home.Home, env []string) error {
+	if answers(ctx, h) {
+		return nil
+	}
+	if err := h.Create(); err != nil {
+		return err
+	}
+	// Callers take turns, so that ten at once start one process.
+	turn := flock.New(filepath.Join(h.State, "launch.lock"))
+	if _, err := turn.TryLockContext(ctx, pollInterval); err != nil {
+		return err
+	}
+	defer func() { _ = turn.Unlock() }()
+
+	for !answers(ctx, h) {
+		if err := startAndAwait(ctx, h, env); !errors.Is(err, errHomeHeld) {
+			return err
+		}
+		// Another daemon is on its way up or down.
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(retryDelay):
+		}
+	}
+	return nil
+}
+
+func startAndAwait(ctx context.Context, h home.Home, env []string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	exited, err := spawn(h, env)
+	if err != nil {
+		return fmt.Errorf("cannot start the daemon: %w", err)
+	}
+	for !answers(ctx, h) {
+		select {
+		case err := <-exited:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+	return nil
+}
+
+func answers(ctx context.Context, h home.Home) bool {
+	_, err := control.NewClient(h.Control()).Status(ctx)
+	return err == nil
+}
