@@ -1,0 +1,76 @@
+package process
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/windows"
+
+	"perch/transport"
+)
+
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}
+
+func alive(pid int) bool {
+	handle, err := windows.OpenProcess(windows.SYNCHRONIZE, false, uint32(pid))
+	if err != nil {
+		return false
+	}
+	defer func() { _ = windows.CloseHandle(handle) }()
+	return must(windows.WaitForSingleObject(handle, 0)) != windows.WAIT_OBJECT_0
+}
+
+// scratch stands in for t.TempDir, whose clean-up fails under Wine.
+func scratch(t *testing.T) string {
+	dir := must(os.MkdirTemp("", "perch (x86) é"))
+	t.Cleanup(func() {
+		for _, file := range must(os.ReadDir(dir)) {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
+		}
+		_ = os.Remove(dir)
+	})
+	return dir
+}
+
+// shim installs "npx" as npm does: a batch file beside a Unix script.
+func shim(t *testing.T, args ...string) transport.Command {
+	dir := scratch(t)
+	must(0, os.WriteFile(filepath.Join(dir, "npx"), []byte("#!/bin/sh\n"), 0o700))
+	must(0, os.WriteFile(filepath.Join(dir, "npx.cmd"), []byte("@ECHO off\r\n\"%PROGRAM%\" act report %*\r\n"), 0o700))
+	return transport.Command{Path: "npx", Args: args, Env: map[string]string{"Path": dir, "PROGRAM": must(os.Executable())}}
+}
+
+func TestBatchFilesGetTheirArgumentsIntact(t *testing.T) {
+	for _, args := range [][]string{
+		{"-y", "@scope/name@1.2", "", "a b", "日本語"},
+		{`C:\Program Files (x86)\`, `C:\plain\`},
+		{"https://example.com/?a=1&b=2", "a|b", "<in>", "^1.2", "wow!", "a;b,c"},
+		{`{"key": "two words", "path": "C:\\"}`, "next&"},
+		{"100%"},
+		{"%PROGRAM%", "p%40ss%20word"},
+	} {
+		if got := reportOf(t, shim(t, args...)).Args; !slices.Equal(got, args) {
+			t.Errorf("sent %q, got %q", args, got)
+		}
+	}
+}
+
+func TestBatchArgumentsThatWouldChangeAreRefused(t *testing.T) {
+	for arg, want := range map[string]string{
+		"a\nb":                    "line break",
+		`5" disk`:                 "unpaired quote",
+		`{"url":"?a=1&b=2"}`:      "between the quotes",
+		strings.Repeat("x", 9000): "8000 characters",
+	} {
+		if _, err := Launch(t.Context(), shim(t, arg)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.20q: %v", arg, err)
+		}
+	}
+}
