@@ -1,0 +1,57 @@
+# Go and make are all that these targets need; packaging/setup gets the rest.
+
+# Narrow a test run with, for example: make test PACKAGES=./tests/e2e TESTFLAGS='-run Token'
+PACKAGES ?= ./...
+TESTFLAGS ?=
+
+SETUP := packaging/setup
+LINT := .tools/lint/bin/golangci-lint
+PROGRAM := bin/perch$(shell go env GOEXE)
+# Only Linux and the BSDs can be without a display.
+DISPLAY_FOUND := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter darwin windows,$(shell go env GOHOSTOS))
+
+.PHONY: help run build headless test peers lint test-wine
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+run: $(if $(DISPLAY_FOUND),build,headless) ## Build and start Perch: the tray app or, with no display, the daemon
+ifneq ($(DISPLAY_FOUND),)
+	$(PROGRAM)
+else
+	@echo "There is no display, so Perch runs as a daemon, without its tray icon. Ctrl-C stops it."
+	$(PROGRAM) serve
+endif
+
+build: ## Build bin/perch with the tray; the first build takes some minutes
+	@$(SETUP)/system-packages.sh build
+	go build -o $(PROGRAM) .
+
+headless: ## Build bin/perch as a static program with every command but the tray
+	CGO_ENABLED=0 go build -tags headless -o $(PROGRAM) .
+
+# The tray is built first so that its minutes do not count against a test's time.
+test: peers ## Run every test, with the race detector
+	@$(SETUP)/system-packages.sh test
+	go build -o .tools/bin/perch-tray .
+	go test -race -tags ci -timeout 30m $(TESTFLAGS) $(PACKAGES)
+
+peers: ## Install the real servers and clients that the tests use
+	@$(SETUP)/peers.sh
+
+# Fyne cannot be compiled for another system without that system's C toolchain.
+PORTABLE = $$(go list -tags headless ./... | grep -v '^perch/ui')
+
+lint: ## Check formatting, lint, and vet the Windows and macOS builds
+	@$(SETUP)/system-packages.sh build
+	@$(SETUP)/linter.sh
+	@unformatted=$$(gofmt -l *.go */) || exit; \
+	if [ -n "$$unformatted" ]; then echo "Run gofmt -w on:" $$unformatted; exit 1; fi
+	go vet -tags ci ./...
+	$(LINT) run --allow-parallel-runners ./...
+	$(LINT) run --allow-parallel-runners --build-tags headless .
+	export CGO_ENABLED=0 GOOS=windows GOARCH=amd64; go vet -tags headless $(PORTABLE)
+	export CGO_ENABLED=0 GOOS=darwin GOARCH=arm64; go vet -tags headless $(PORTABLE)
+
+test-wine: ## Run the Windows tests under Wine
+	tests/wine/run.sh

@@ -1,0 +1,95 @@
+#!/bin/sh
+# Names the system packages that are missing, and installs them.
+# Usage: system-packages.sh build|test|download
+set -eu
+purpose=${1:?usage: system-packages.sh build|test|download}
+
+case $(uname -s) in
+Linux) ;;
+Darwin)
+	xcode-select -p >/dev/null 2>&1 && exit
+	echo "Perch's tray needs Apple's command line tools. Run 'xcode-select --install', then try again." >&2
+	exit 1
+	;;
+*)
+	command -v "$(go env CC)" >/dev/null && exit
+	echo "Perch's tray needs a C compiler. Install one, or use 'make headless'." >&2
+	exit 1
+	;;
+esac
+
+has() { command -v "$1" >/dev/null; }
+has_header() { echo "#include <$1>" | "$(go env CC)" -E - >/dev/null 2>&1; }
+has_software_gl() { [ -n "$(find /usr/lib/ /usr/lib64/ -maxdepth 3 -name swrast_dri.so 2>/dev/null)" ]; }
+
+manager=
+for candidate in pacman dnf apt-get; do
+	if has $candidate; then manager=$candidate; fi
+done
+
+missing=
+# need CHECK APT DNF PACMAN
+need() {
+	$1 && return
+	case $manager in
+	dnf) missing="$missing $3" ;;
+	pacman) missing="$missing $4" ;;
+	*) missing="$missing $2" ;;
+	esac
+}
+
+find_missing() {
+	missing=
+	if [ "$purpose" = download ]; then
+		need "has curl" "curl ca-certificates" curl curl
+		return
+	fi
+	need "has $(go env CC)" gcc gcc gcc
+	need "has_header stdlib.h" libc6-dev glibc-devel glibc
+	need "has pkg-config" pkg-config pkgconf-pkg-config pkgconf
+	need "has_header GL/glx.h" libgl-dev libglvnd-devel libglvnd
+	need "has_header X11/Xlib.h" libx11-dev libX11-devel libx11
+	need "has_header X11/Xcursor/Xcursor.h" libxcursor-dev libXcursor-devel libxcursor
+	need "has_header X11/extensions/XInput2.h" libxi-dev libXi-devel libxi
+	need "has_header X11/extensions/Xinerama.h" libxinerama-dev libXinerama-devel libxinerama
+	need "has_header X11/extensions/Xrandr.h" libxrandr-dev libXrandr-devel libxrandr
+	need "pkg-config --exists xxf86vm" libxxf86vm-dev libXxf86vm-devel libxxf86vm 2>/dev/null
+	if [ "$purpose" = test ]; then
+		need "has Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb
+		need "has dbus-daemon" dbus dbus-daemon dbus
+		need has_software_gl libgl1-mesa-dri mesa-dri-drivers mesa
+	fi
+}
+
+find_missing
+[ -z "$missing" ] && exit
+echo "These system packages are missing:$missing"
+
+if [ -z "$manager" ]; then
+	echo "None of apt, dnf and pacman is here. Install what your system calls those Debian packages, then try again." >&2
+	exit 1
+fi
+sudo=
+if [ "$(id -u)" != 0 ]; then
+	sudo=sudo
+	if ! has sudo; then
+		echo "There is no sudo. Install them with $manager as root, then try again." >&2
+		exit 1
+	fi
+fi
+
+echo "Installing them with ${sudo:+sudo }$manager."
+case $manager in
+apt-get)
+	$sudo apt-get update -q
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends $missing
+	;;
+dnf) $sudo dnf install -y $missing ;;
+pacman) $sudo pacman -S --needed --noconfirm $missing ;;
+esac
+
+find_missing
+if [ -n "$missing" ]; then
+	echo "Still not found after installing:$missing. Check that they are installed in the usual folders." >&2
+	exit 1
+fi
