@@ -17,6 +17,7 @@ type document struct {
 	root     *node
 	comments []span
 	newlines []int
+	crlf     bool // new lines end as the first one did
 }
 
 // span is a range of bytes in the file.
@@ -101,6 +102,7 @@ func parseDocument(path string, data []byte) (*document, error) {
 			d.newlines = append(d.newlines, i)
 		}
 	}
+	d.crlf = len(d.newlines) > 0 && bytes.HasSuffix(data[:d.newlines[0]], []byte("\r"))
 	text := bytes.TrimPrefix(data, []byte(byteOrderMark))
 	b := builder{document: d, shift: len(data) - len(text)}
 	parser := unstable.Parser{KeepComments: true}

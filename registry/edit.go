@@ -106,7 +106,8 @@ func (d *document) change(changes []Change) (*Registry, error) {
 		}
 	}
 	if isBlank(d.data) {
-		if err := d.apply([]splice{insertAt(len(d.data), fmt.Sprintf("version = %d\n", formatVersion))}); err != nil {
+		version := fmt.Sprintf("version = %d\n", formatVersion) // a blank file would not load
+		if err := d.apply([]splice{insertAt(len(d.data), version)}); err != nil {
 			return nil, err
 		}
 	}

@@ -32,13 +32,14 @@ func (d *document) apply(splices []splice) error {
 	}
 	next, err := parseDocument(d.path, append(out, d.data[done:]...))
 	if err == nil {
+		next.crlf = d.crlf // even if no line is left
 		*d = *next
 	}
 	return err
 }
 
 func (d *document) newline() string {
-	if len(d.newlines) > 0 && bytes.HasSuffix(d.data[:d.newlines[0]], []byte("\r")) {
+	if d.crlf {
 		return "\r\n"
 	}
 	return "\n"

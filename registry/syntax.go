@@ -37,13 +37,15 @@ func (d *document) syntaxProblem(err error) error {
 		message = fmt.Sprintf("there is an invisible character here, %U: delete it or type a plain space", found)
 	case found > unicode.MaxASCII:
 		message = fmt.Sprintf("%q needs quotes: put the whole name or value in them", found)
+	case bytes.HasPrefix(line, []byte("```")):
+		message = "this line is a Markdown fence that was pasted with the text: delete it"
 	case found == '\r':
 		message = "a line ends in a lone carriage return: save the file with LF or CRLF line endings"
 	case found == ':' || found == '{' && len(d.root.children) == 0:
 		message = `this looks like JSON or YAML, but the file is TOML: write key = "value"`
 	case strings.Contains(cause.Message, "start of value") || strings.Contains(cause.Message, "keyword"):
 		message = cause.Message + ": put text in quotes, and write true and false in lower case"
-	case strings.Contains(cause.Message, "expected newline") || strings.Contains(cause.Message, "leading zero"):
+	case strings.Contains(cause.Message, "expected newline") || strings.Contains(cause.Message, "leading zero") || strings.Contains(cause.Message, "must be quoted"):
 		message = cause.Message + `: put the whole value in quotes, like "30s", and one key on each line`
 	}
 	return &Problem{Path: d.path, Line: d.lineAt(offset), Message: message}
