@@ -24,6 +24,7 @@ func TestCommandsWithNoDaemon(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv(home.Variable, env.WorkDir+"/home")
+			env.Setenv("GORACE", "atexit_sleep_ms=0") // or each command lingers for a second
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "launches": launches},

@@ -25,7 +25,7 @@ const (
 	retryDelay   = 250 * time.Millisecond
 )
 
-var errHomeHeld = errors.New(AlreadyRunning)
+var errHomeHeld = errors.New("another daemon holds the home")
 
 // EnsureDaemon returns once a daemon answers for h, and starts one if need be.
 // That daemon serves every assistant, so it gets no more of the caller's

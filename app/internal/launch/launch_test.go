@@ -46,7 +46,7 @@ func serve() error {
 	}
 	lock := flock.New(h.Lock())
 	if held, _ := lock.TryLock(); !held {
-		return errHomeHeld
+		return fmt.Errorf("%s", AlreadyRunning)
 	}
 	defer lock.Close()
 	dir, _ := os.Getwd()
