@@ -1,0 +1,102 @@
+// Package layout checks that the folders depend on each other as
+// docs/architecture.md says.
+package layout
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// mayImport lists, for each top folder, what of Perch it may import besides itself.
+var mayImport = map[string][]string{
+	".":          {"app", "ui"},
+	"transport":  {},
+	"registry":   {"transport"},
+	"supervisor": {"registry", "transport"},
+	"app":        {"supervisor", "registry", "transport"},
+	"ui":         {"app/control", "registry", "assets"},
+	"assets":     {},
+	"packaging":  {},
+	"tests":      {"app", "supervisor", "registry", "transport"},
+}
+
+func allowed(file, imported string) bool {
+	folder, _, _ := strings.Cut(path.Dir(file), "/")
+	if strings.HasPrefix(imported, "fyne.io/") {
+		return folder == "ui"
+	}
+	ours, isOurs := strings.CutPrefix(imported, "perch/")
+	within := func(parent string) bool { return strings.HasPrefix(ours+"/", parent+"/") }
+	return !isOurs || within(folder) || slices.ContainsFunc(mayImport[folder], within)
+}
+
+// Files are parsed, not built, so that every system and build tag is covered.
+func TestFoldersImportOnlyWhatTheyMay(t *testing.T) {
+	repository, seen := os.DirFS("../.."), map[string]bool{}
+	err := fs.WalkDir(repository, ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if name := entry.Name(); entry.IsDir() && file != "." && (name[0] == '.' || name == "node_modules") {
+			return fs.SkipDir
+		}
+		if path.Ext(file) != ".go" {
+			return nil
+		}
+		source, err := fs.ReadFile(repository, file)
+		if err != nil {
+			return err
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, source, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		folder, _, _ := strings.Cut(path.Dir(file), "/")
+		seen[folder] = true
+		for _, spec := range parsed.Imports {
+			if imported, _ := strconv.Unquote(spec.Path.Value); !allowed(file, imported) {
+				t.Errorf("%s may not import %s", file, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !seen["transport"] {
+		t.Error("the sources were not found")
+	}
+	for folder := range seen {
+		if _, known := mayImport[folder]; !known {
+			t.Errorf("%s/ is a new top folder; say here and in docs/architecture.md what it may import", folder)
+		}
+	}
+}
+
+func TestTheRuleTellsRightFromWrong(t *testing.T) {
+	for _, c := range []struct {
+		file, imported string
+		want           bool
+	}{
+		{"main.go", "perch/ui", true},
+		{"main.go", "perch/registry", false},
+		{"main.go", "fyne.io/fyne/v2", false},
+		{"transport/stdio.go", "perch/registry", false},
+		{"registry/edit.go", "perch/registry/internal/splice", true},
+		{"ui/tray.go", "fyne.io/fyne/v2", true},
+		{"ui/tray.go", "perch/app/control", true},
+		{"ui/tray.go", "perch/app", false},
+		{"app/internal/cli/add.go", "perch/ui", false},
+	} {
+		if allowed(c.file, c.imported) != c.want {
+			t.Errorf("%s importing %s: want allowed = %t", c.file, c.imported, c.want)
+		}
+	}
+}
