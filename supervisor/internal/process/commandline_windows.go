@@ -1,6 +1,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -10,15 +11,11 @@ import (
 )
 
 const (
-	// lineVariable carries a batch file's command line. cmd.exe does not expand
-	// what an expansion gave, so percent signs in it stay as they are.
-	lineVariable = "MCP_BATCH_LINE"
 	maxBatchLine = 8000 // cmd.exe takes 8,191 characters, with the shim's own
 	operators    = "&|<>^()"
 )
 
-// commandLine gives the program and the line for CreateProcess. For a batch
-// file it adds a variable to p's environment.
+// commandLine gives the program and the line for CreateProcess.
 func commandLine(p program) (application, line string, err error) {
 	if ext := extension(p.path); ext != ".cmd" && ext != ".bat" {
 		return p.path, windows.ComposeCommandLine(append([]string{p.path}, p.args...)), nil
@@ -30,18 +27,23 @@ func commandLine(p program) (application, line string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	p.env.set(lineVariable, line)
-	return filepath.Join(system, "cmd.exe"), `cmd.exe /d /e:on /v:off /s /c "%` + lineVariable + `%"`, nil
+	return filepath.Join(system, "cmd.exe"), `cmd.exe /d /e:on /v:off /s /c "` + line + `"`, nil
 }
 
 // batchLine quotes arguments for the program behind a shim. On the way there
 // cmd.exe reads them twice, and takes every quote, escaped or not, to begin or
 // end a quoted stretch. What it would act on outside those is refused.
 func batchLine(path string, args []string) (string, error) {
+	if strings.Contains(path, "%") {
+		return "", errors.New("cmd.exe would take the percent sign in its path for a variable")
+	}
 	words := []string{`"` + path + `"`}
 	for i, arg := range args {
 		if strings.ContainsAny(arg, "\r\n\x1a") {
 			return "", fmt.Errorf("cmd.exe would cut argument %d at its line break", i+1)
+		}
+		if strings.Contains(arg, "%") {
+			return "", fmt.Errorf("cmd.exe would take the percent sign in argument %d for a variable", i+1)
 		}
 		stretches := strings.Split(arg, `"`)
 		if len(stretches)%2 == 0 {
@@ -62,7 +64,7 @@ func batchLine(path string, args []string) (string, error) {
 }
 
 func quoteForBatch(arg string, stretches []string) string {
-	if arg != "" && !strings.ContainsAny(arg, operators+" \t\"%!,;=") {
+	if arg != "" && !strings.ContainsAny(arg, operators+" \t\"!,;=") {
 		return arg
 	}
 	escaped := make([]string, len(stretches))

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 		os.Exit(0)
 	}
 	must(0, os.Setenv("GORACE", "atexit_sleep_ms=0"))
-	must(0, os.Setenv("SHELL", "/bin/true")) // keeps the real start-up files out
+	must(0, os.Setenv("SHELL", "/usr/bin/true")) // keeps the real start-up files out
 	goleak.VerifyTestMain(m)
 }
 

@@ -6,10 +6,22 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// On Linux even an orphan in a new session with no environment is found.
-func init() { descendants = append(descendants, "orphan-bare") }
+// On Linux even an orphan in a new session with no environment is found, if it
+// was born after the stamp, which follows the start by a moment.
+func init() {
+	descendants = append(descendants, "orphan-bare")
+	if len(os.Args) > 2 && os.Args[2] == "parent" {
+		poll(10*time.Second, func() bool {
+			var limit unix.Rlimit
+			must(0, unix.Getrlimit(unix.RLIMIT_LOCKS, &limit))
+			return mark(limit.Cur).String() == os.Getenv(markVariable)
+		})
+	}
+}
 
 func TestNothingOutlivesADaemonWhoseProgramWasRemoved(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "perch")

@@ -24,7 +24,7 @@ func alive(pid int) bool {
 	return ok && !e.dead
 }
 
-func scratch(t *testing.T) string { return t.TempDir() }
+func scratch(t *testing.T) string { return must(filepath.EvalSymlinks(t.TempDir())) }
 
 func writeFile(dir, name, content string, mode fs.FileMode) string {
 	path := filepath.Join(dir, name)

@@ -53,8 +53,6 @@ func TestBatchFilesGetTheirArgumentsIntact(t *testing.T) {
 		{`C:\Program Files (x86)\`, `C:\plain\`},
 		{"https://example.com/?a=1&b=2", "a|b", "<in>", "^1.2", "wow!", "a;b,c"},
 		{`{"key": "two words", "path": "C:\\"}`, "next&"},
-		{"100%"},
-		{"%PROGRAM%", "p%40ss%20word"},
 	} {
 		if got := reportOf(t, shim(t, args...)).Args; !slices.Equal(got, args) {
 			t.Errorf("sent %q, got %q", args, got)
@@ -64,6 +62,8 @@ func TestBatchFilesGetTheirArgumentsIntact(t *testing.T) {
 
 func TestBatchArgumentsThatWouldChangeAreRefused(t *testing.T) {
 	for arg, want := range map[string]string{
+		"100%":                    "percent sign",
+		"%PROGRAM%":               "percent sign",
 		"a\nb":                    "line break",
 		`5" disk`:                 "unpaired quote",
 		`{"url":"?a=1&b=2"}`:      "between the quotes",
