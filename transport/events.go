@@ -1,0 +1,96 @@
+package transport
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
+	"time"
+)
+
+// event is one server-sent event.
+type event struct {
+	name string
+	data []byte
+}
+
+// streamPlace is what a client needs to take up a dropped event stream.
+type streamPlace struct {
+	lastID string
+	retry  time.Duration // as the server asked, or 0
+}
+
+// eventReader parses a text/event-stream, and keeps its place up to date.
+type eventReader struct {
+	lines *LineReader
+	place *streamPlace
+}
+
+func newEventReader(in io.Reader, place *streamPlace) *eventReader {
+	lines := newLineReader(in, 16<<10, MaxMessageSize+len("data: "))
+	lines.crEnds = true
+	return &eventReader{lines, place}
+}
+
+// next returns the next event that has data. An event past the limit is
+// skipped with a *BadMessageError, after which reading can go on.
+func (r *eventReader) next() (event, error) {
+	var current event
+	var tooLarge *BadMessageError
+	id := r.place.lastID
+	for {
+		line, err := r.lines.Next()
+		if bad, ok := errors.AsType[*BadMessageError](err); ok {
+			tooLarge = bad
+			continue
+		}
+		if err != nil {
+			return event{}, err
+		}
+		if len(line) == 0 {
+			r.place.lastID = id
+			if tooLarge != nil {
+				return event{}, tooLarge
+			}
+			if len(bytes.TrimSpace(current.data)) > 0 {
+				return current, nil
+			}
+			current = event{}
+			continue
+		}
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
+		case "event":
+			current.name = string(value)
+		case "id":
+			if bytes.IndexByte(value, 0) < 0 {
+				id = string(value)
+			}
+		case "retry":
+			if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
+				r.place.retry = time.Duration(ms) * time.Millisecond
+			}
+		case "data":
+			switch {
+			case len(current.data)+len(value) > MaxMessageSize:
+				tooLarge = badMessage(CodeInvalidRequest, ErrTooLarge, current.data, value)
+			case current.data == nil:
+				current.data = value
+			default:
+				current.data = append(append(current.data, '\n'), value...)
+			}
+		}
+	}
+}
+
+// WriteEvent writes a message as a server-sent event. The id, which may be
+// empty, must not contain a line break.
+func WriteEvent(out io.Writer, id string, m *Message) error {
+	prefix := "event: message\ndata: "
+	if id != "" {
+		prefix = "id: " + id + "\n" + prefix
+	}
+	_, err := frame(out, prefix, m, "\n\n")
+	return err
+}

@@ -1,0 +1,101 @@
+package transport
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+)
+
+// LineReader reads lines of any length, and holds no more than a limit.
+type LineReader struct {
+	in      *bufio.Reader
+	limit   int
+	crEnds  bool // a carriage return ends a line too, as in an event stream
+	afterCR bool
+	started bool
+}
+
+// NewLineReader reads one message a line.
+func NewLineReader(in io.Reader) *LineReader { return newLineReader(in, 64<<10, MaxMessageSize) }
+
+func newLineReader(in io.Reader, buffer, limit int) *LineReader {
+	return &LineReader{in: bufio.NewReaderSize(in, buffer), limit: limit}
+}
+
+// Next returns the next line without its ending; the caller may keep it. A line
+// past the limit is skipped with a *BadMessageError, after which reading can go on.
+func (r *LineReader) Next() ([]byte, error) {
+	var parts [][]byte
+	size := 0
+	for {
+		part, ended, err := r.part()
+		if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
+			return nil, err
+		}
+		size += len(part)
+		if !ended && err == nil {
+			parts = append(parts, bytes.Clone(part))
+			if size > r.limit && len(parts) > 3 {
+				parts = [][]byte{parts[0], parts[len(parts)-2], parts[len(parts)-1]}
+			}
+			continue
+		}
+		parts = append(parts, part)
+		if size > r.limit {
+			end := bytes.Join(parts[max(0, len(parts)-3):], nil)
+			start := bytes.Clone(bytes.TrimPrefix(parts[0], []byte("data:"))) // where it is an event's
+			return nil, badMessage(CodeInvalidRequest, ErrTooLarge, start, end)
+		}
+		line := bytes.TrimSuffix(bytes.Join(parts, nil), []byte("\r"))
+		if !r.started {
+			r.started = true
+			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
+		}
+		return line, nil
+	}
+}
+
+// part returns what has arrived of the current line, valid until the next call.
+func (r *LineReader) part() (part []byte, ended bool, err error) {
+	if _, err := r.in.Peek(1); err != nil {
+		return nil, false, err
+	}
+	part, _ = r.in.Peek(r.in.Buffered())
+	taken := 0
+	if r.afterCR && part[0] == '\n' {
+		part, taken = part[1:], 1
+	}
+	r.afterCR = false
+	if end := bytes.IndexByte(part, '\n'); end >= 0 {
+		part, ended = part[:end], true
+	}
+	if r.crEnds {
+		if end := bytes.IndexByte(part, '\r'); end >= 0 {
+			part, ended, r.afterCR = part[:end], true, true
+		}
+	}
+	if ended {
+		taken++
+	}
+	_, _ = r.in.Discard(taken + len(part)) // all of it is buffered
+	return part, ended, nil
+}
+
+// ReadBody reads an HTTP body of the given length, or -1 if that is unknown. A
+// body past MaxMessageSize gives ErrTooLarge, unread if its length says so.
+func ReadBody(body io.Reader, length int64) ([]byte, error) {
+	if length > MaxMessageSize {
+		return nil, ErrTooLarge
+	}
+	if length >= 0 {
+		data := make([]byte, length)
+		_, err := io.ReadFull(body, data)
+		return data, err
+	}
+	data, err := io.ReadAll(io.LimitReader(body, MaxMessageSize+1))
+	if len(data) > MaxMessageSize {
+		return nil, ErrTooLarge
+	}
+	return data, err
+}

@@ -1,0 +1,193 @@
+package transport
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Limits on what a peer may send.
+const (
+	MaxMessageSize = 64 << 20
+	MaxDepth       = 1000
+)
+
+var errTooDeep = errors.New("JSON is nested more than 1,000 levels deep")
+
+// scanner validates JSON in one pass and builds nothing, so that carrying a
+// large result costs little more than copying it.
+type scanner struct {
+	data  []byte
+	pos   int
+	depth int
+}
+
+func (s *scanner) unexpected() error {
+	if s.pos >= len(s.data) {
+		return errors.New("invalid JSON: it ends too early")
+	}
+	return fmt.Errorf("invalid JSON: unexpected %q at byte %d", s.data[s.pos], s.pos)
+}
+
+// peek skips white space and returns the next byte, or 0 at the end.
+func (s *scanner) peek() byte {
+	for ; s.pos < len(s.data); s.pos++ {
+		if c := s.data[s.pos]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c
+		}
+	}
+	return 0
+}
+
+func (s *scanner) end() error {
+	if s.peek(); s.pos < len(s.data) {
+		return s.unexpected()
+	}
+	return nil
+}
+
+// value passes one value and returns its bytes.
+func (s *scanner) value() ([]byte, error) {
+	var err error
+	first := s.peek()
+	start := s.pos
+	switch first {
+	case '"':
+		err = s.text()
+	case '{':
+		err = s.object(func([]byte) error { _, err := s.value(); return err })
+	case '[':
+		err = s.sequence(']', func() error { _, err := s.value(); return err })
+	case 't':
+		err = s.word("true")
+	case 'f':
+		err = s.word("false")
+	case 'n':
+		err = s.word("null")
+	default:
+		err = s.number()
+	}
+	return s.data[start:s.pos:s.pos], err
+}
+
+// object calls member with each quoted key; member must pass the value.
+func (s *scanner) object(member func(key []byte) error) error {
+	return s.sequence('}', func() error {
+		if s.peek() != '"' {
+			return s.unexpected()
+		}
+		start := s.pos
+		if err := s.text(); err != nil {
+			return err
+		}
+		key := s.data[start:s.pos]
+		if s.peek() != ':' {
+			return s.unexpected()
+		}
+		s.pos++
+		return member(key)
+	})
+}
+
+// sequence passes the opening bracket and the items up to the closing one.
+func (s *scanner) sequence(closing byte, item func() error) error {
+	if s.depth++; s.depth > MaxDepth {
+		return errTooDeep
+	}
+	s.pos++
+	for first := true; s.peek() != closing; first = false {
+		if !first && !s.accept(",") {
+			return s.unexpected()
+		}
+		if err := item(); err != nil {
+			return err
+		}
+	}
+	s.pos++
+	s.depth--
+	return nil
+}
+
+func (s *scanner) text() error {
+	for s.pos++; ; {
+		s.pos += plainPrefix(s.data[s.pos:])
+		switch {
+		case s.pos < len(s.data) && s.data[s.pos] == '"':
+			s.pos++
+			return nil
+		case !s.accept(`\`):
+			return s.unexpected()
+		case s.accept(`n"\/bfrt`):
+		case s.accept("u"):
+			for range 4 {
+				if !s.accept("0123456789abcdefABCDEF") {
+					return s.unexpected()
+				}
+			}
+		default:
+			return s.unexpected()
+		}
+	}
+}
+
+// plainPrefix counts the bytes before the first quote, backslash or control
+// character. It looks at eight at a time, since results are mostly long strings.
+func plainPrefix(data []byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	rest := data
+	for len(rest) >= 8 {
+		word := binary.LittleEndian.Uint64(rest)
+		// Subtracting borrows from the high bit of exactly the bytes that are too small.
+		if (((word^ones*'"')-ones)|((word^ones*'\\')-ones)|(word-ones*' '))&^word&highs != 0 {
+			break
+		}
+		rest = rest[8:]
+	}
+	for len(rest) > 0 && rest[0] >= ' ' && rest[0] != '"' && rest[0] != '\\' {
+		rest = rest[1:]
+	}
+	return len(data) - len(rest)
+}
+
+func (s *scanner) word(word string) error {
+	for i := range len(word) {
+		if !s.accept(word[i : i+1]) {
+			return s.unexpected()
+		}
+	}
+	return nil
+}
+
+func (s *scanner) number() error {
+	s.accept("-")
+	if !s.accept("0") && !s.digits() {
+		return s.unexpected()
+	}
+	if s.accept(".") && !s.digits() {
+		return s.unexpected()
+	}
+	if s.accept("eE") {
+		if s.accept("+-"); !s.digits() {
+			return s.unexpected()
+		}
+	}
+	return nil
+}
+
+func (s *scanner) digits() bool {
+	start := s.pos
+	for s.pos < len(s.data) && '0' <= s.data[s.pos] && s.data[s.pos] <= '9' {
+		s.pos++
+	}
+	return s.pos > start
+}
+
+// accept passes the next byte if it is one of set.
+func (s *scanner) accept(set string) bool {
+	if s.pos < len(s.data) && strings.IndexByte(set, s.data[s.pos]) >= 0 {
+		s.pos++
+		return true
+	}
+	return false
+}
