@@ -1,0 +1,266 @@
+package supervisor
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"perch/transport"
+)
+
+const (
+	maxListItems = 10_000
+	// refreshGap turns a storm of list_changed into a few reads.
+	refreshGap = 100 * time.Millisecond
+	// unannouncedLife is how long a legacy list is trusted if its server announces no changes.
+	unannouncedLife = 5 * time.Second
+	// listPatience is how long anybody waits for a list that can be had later.
+	listPatience = time.Second
+)
+
+// lists keeps a link's offer up to date.
+type lists struct {
+	mu        sync.Mutex
+	started   bool // the handshake is over, so requests may be sent
+	published bool
+	offer     Offer
+	each      [len(listNames)]listState
+}
+
+type listState struct {
+	reading  bool
+	wanted   chan struct{} // closed when the read that has been asked for is over
+	latest   chan struct{} // the same for the newest read, begun or not
+	announce bool          // the server announced a change, so we do, even if we find none
+	readAt   time.Time
+	life     time.Duration
+	problem  error
+}
+
+// learnLists reads every list for the first time, and publishes the offer.
+func (l *link) learnLists(epoch context.Context) error {
+	ctx, cancel := withLimit(epoch, "connect_timeout", l.config.ConnectTimeout)
+	defer cancel()
+	if l.modern {
+		l.listenForChanges(ctx)
+	}
+	l.lists.mu.Lock()
+	l.lists.started, l.lists.offer = true, l.offered
+	if known := l.instance.offer.Load(); known != nil {
+		l.lists.offer.lists = known.lists // stands in for any that is slow or fails
+	}
+	l.lists.mu.Unlock()
+	for _, list := range Lists() {
+		l.refresh(list, false)
+	}
+
+	l.awaitList(ctx, Tools)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	others, cancel := context.WithTimeout(ctx, 3*listPatience)
+	defer cancel()
+	for _, list := range Lists()[1:] {
+		l.awaitList(others, list)
+	}
+	if l.life.Err() != nil {
+		return context.Cause(l.life)
+	}
+	l.lists.mu.Lock()
+	defer l.lists.mu.Unlock()
+	// A server that answers badly is still of use; one that cannot be reached is not.
+	if err := l.lists.each[Tools].problem; err != nil && !errors.Is(err, errBadList) {
+		return err
+	}
+	l.lists.published = true
+	l.publishLocked()
+	return nil
+}
+
+func (l *link) publishLocked() {
+	if in := l.instance; l.lists.published && l.usable.Err() == nil {
+		before, offer := in.server.Offer(in.clientID()), l.lists.offer
+		in.offer.Store(&offer)
+		in.server.announceDifferences(in.clientID(), before, &offer)
+		in.server.supervisor.options.StatusChanged()
+	}
+}
+
+func (in *instance) clientID() string {
+	if in.client == nil {
+		return ""
+	}
+	return in.client.ID
+}
+
+// refresh has a list read again soon.
+func (l *link) refresh(list List, announce bool) {
+	l.lists.mu.Lock()
+	defer l.lists.mu.Unlock()
+	if !l.lists.started {
+		return // the first read is still to come
+	}
+	state := &l.lists.each[list]
+	state.announce = state.announce || announce
+	if state.wanted == nil {
+		state.wanted = make(chan struct{})
+		state.latest = state.wanted
+	}
+	if !state.reading {
+		state.reading = true
+		l.work.Go(func() { l.keepReading(list, state) })
+	}
+}
+
+func (l *link) keepReading(list List, state *listState) {
+	for {
+		l.lists.mu.Lock()
+		done, announce := state.wanted, state.announce
+		state.wanted, state.announce, state.reading = nil, false, done != nil
+		l.lists.mu.Unlock()
+		if done == nil {
+			return
+		}
+		listing, err := l.read(list)
+		changed := l.store(list, listing, err)
+		close(done)
+		if in := l.instance; announce && !changed {
+			in.server.supervisor.options.ListChanged(in.server.name, in.clientID(), list)
+		} else if changed {
+			in.saveCache()
+		}
+		if announce {
+			pause(l.life, refreshGap)
+		}
+	}
+}
+
+// store takes in the outcome of a read, and reports whether a published list changed.
+func (l *link) store(list List, read listing, err error) bool {
+	l.lists.mu.Lock()
+	defer l.lists.mu.Unlock()
+	state := &l.lists.each[list]
+	troubled := state.problem != nil
+	state.readAt, state.life, state.problem = time.Now(), l.listLife(list, read), err
+	if err != nil {
+		state.life = unannouncedLife
+		if l.usable.Err() == nil {
+			l.instance.server.note("%s failed: %v", list.Method(), err)
+		}
+	}
+	if troubled != (err != nil) {
+		l.instance.server.supervisor.options.StatusChanged()
+	}
+	old := &l.lists.offer.lists[list]
+	if err != nil || l.lists.published && sameItems(old.items, read.items) {
+		return false
+	}
+	*old = read
+	l.publishLocked()
+	return l.lists.published
+}
+
+func (l *link) listLife(list List, read listing) time.Duration {
+	capability := l.offered.Capability(list.Capability())
+	ms, err := strconv.ParseInt(string(read.extra.Get("ttlMs")), 10, 40)
+	switch {
+	case err == nil:
+		return time.Duration(ms) * time.Millisecond
+	case capability == nil || capability.Flag("listChanged"):
+		return forever
+	}
+	return unannouncedLife
+}
+
+func (l *link) awaitList(ctx context.Context, list List) {
+	l.lists.mu.Lock()
+	latest := l.lists.each[list].latest
+	l.lists.mu.Unlock()
+	select {
+	case <-latest:
+	case <-ctx.Done():
+	case <-l.life.Done():
+	}
+}
+
+// listProblem is why the tools could not be read, if they could not.
+func (l *link) listProblem() error {
+	l.lists.mu.Lock()
+	defer l.lists.mu.Unlock()
+	return l.lists.each[Tools].problem
+}
+
+var errBadList = errors.New("its list cannot be used")
+
+// read fetches every page of a list.
+func (l *link) read(list List) (listing, error) {
+	// Some servers declare nothing at all, and have tools nonetheless.
+	declaresNothing := len(transport.ParseObject(l.offered.Capabilities)) == 0
+	if l.offered.Capability(list.Capability()) == nil && (list != Tools || !declaresNothing) {
+		return listing{}, nil
+	}
+	var items []json.RawMessage
+	var params, extra transport.Object
+	size, cursors := 0, map[string]bool{}
+	for {
+		answer, err := l.request(l.usable, list.Method(), params)
+		switch {
+		case err != nil:
+			return listing{}, err
+		case answer.ErrorCode() == transport.CodeMethodNotFound && params == nil:
+			return listing{}, nil
+		case answer.Error != nil:
+			return listing{}, fmt.Errorf("%w: %w", errBadList, refusal(list.Method(), answer))
+		}
+		if params == nil {
+			extra = answer.Result.Without(list.Field(), "nextCursor")
+		}
+		items, size = append(items, transport.ParseArray(answer.Result.Get(list.Field()))...), size+answer.Size()
+		cursor := answer.Result.Text("nextCursor")
+		switch {
+		case len(items) > maxListItems || len(cursors) > maxListItems || size > transport.MaxMessageSize:
+			return listing{}, fmt.Errorf("%w: %s has more than 10,000 items or 64 MiB", errBadList, list.Method())
+		case cursor == "":
+			return newListing(list, items, extra, l.config.Type == transport.StreamableHTTP), nil
+		case cursors[cursor]:
+			return listing{}, fmt.Errorf("%w: %s repeats the cursor %q", errBadList, list.Method(), cursor)
+		}
+		cursors[cursor] = true
+		params = transport.Object{}.With("cursor", answer.Result.Get("nextCursor"))
+	}
+}
+
+// Freshen begins to bring a list up to date for a client, and returns a function
+// that waits for it. For a server that has never been seen, that waits for its
+// first start; otherwise briefly, and only if a newer list is on its way.
+func (s *Server) Freshen(client string, list List) (wait func(context.Context)) {
+	if s.Offer(client) == nil {
+		return func(ctx context.Context) { _ = s.shared.awaitAttempt(ctx) } // Status has the problem
+	}
+	in := s.instanceOf(client)
+	if in == nil {
+		in = s.shared
+	}
+	link := in.currentLink()
+	if link == nil {
+		return func(context.Context) {}
+	}
+	link.lists.mu.Lock()
+	state := link.lists.each[list]
+	link.lists.mu.Unlock()
+	if time.Since(state.readAt) >= state.life {
+		link.refresh(list, false)
+	} else if !state.reading {
+		return func(context.Context) {}
+	}
+	deadline := time.Now().Add(listPatience)
+	return func(ctx context.Context) {
+		ctx, cancel := context.WithDeadline(ctx, deadline)
+		defer cancel()
+		link.awaitList(ctx, list)
+	}
+}

@@ -1,0 +1,148 @@
+package supervisor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"perch/transport"
+)
+
+// probePatience is how long a child has the probe to itself. It may be slow
+// rather than silent, so it is then offered initialize as well, not restarted.
+const probePatience = 2 * time.Second
+
+// probeError says that a child may have failed only because it was probed.
+type probeError struct{ error }
+
+func (e *probeError) Unwrap() error { return e.error }
+
+type outcome struct {
+	answer *transport.Message
+	err    error
+}
+
+func inBackground(send func() (*transport.Message, error)) <-chan outcome {
+	done := make(chan outcome, 1)
+	go func() {
+		answer, err := send()
+		done <- outcome{answer, err}
+	}()
+	return done
+}
+
+// probe finds the server's era with server/discover.
+func (l *link) probe(ctx context.Context) error {
+	isChild := l.config.Type == transport.Stdio
+	probed := inBackground(func() (*transport.Message, error) { return l.discover(ctx, transport.LatestModern) })
+	var impatient <-chan time.Time
+	if isChild {
+		impatient = time.After(probePatience)
+	}
+
+	var initialized <-chan outcome
+	var first outcome
+	select {
+	case first = <-probed:
+	case <-impatient:
+		initialized = inBackground(func() (*transport.Message, error) { return l.sendInitialize(ctx, transport.LatestLegacy) })
+		select {
+		case first = <-probed:
+		case second := <-initialized:
+			// A slow modern child answers both at once, in either order.
+			select {
+			case first = <-probed:
+				again := make(chan outcome, 1)
+				again <- second
+				initialized = again
+			case <-time.After(100 * time.Millisecond):
+				return l.fallBack(ctx, second)
+			}
+		}
+	}
+	if first.err != nil && isChild {
+		return &probeError{first.err}
+	}
+	revision, err := l.judge(ctx, first)
+	if err != nil || revision == "" {
+		return err
+	}
+	if initialized != nil {
+		return l.fallBack(ctx, <-initialized)
+	}
+	answer, err := l.sendInitialize(ctx, revision)
+	return l.fallBack(ctx, outcome{answer, err})
+}
+
+// fallBack finishes a legacy handshake that followed a probe.
+func (l *link) fallBack(ctx context.Context, initialized outcome) error {
+	err := initialized.err
+	if err == nil {
+		err = l.acceptLegacy(ctx, initialized.answer)
+	}
+	if err != nil && l.config.Type == transport.Stdio {
+		return &probeError{err}
+	}
+	return err
+}
+
+// judge reads the outcome of a probe. It returns the legacy revision to fall
+// back to, or "" if the link is now modern.
+func (l *link) judge(ctx context.Context, probed outcome) (string, error) {
+	if isUnrecognised(probed.err) {
+		return transport.LatestLegacy, nil
+	}
+	if probed.err != nil {
+		return "", probed.err
+	}
+	answer := probed.answer
+	switch code := answer.ErrorCode(); {
+	case answer.Error == nil:
+		return l.acceptDiscovery(answer.Result)
+	case code == transport.CodeUnsupportedRevision:
+		revision, err := commonRevision(answer.Error.Object("data").Get("supported"))
+		if err != nil || transport.IsLegacy(revision) {
+			return revision, err
+		}
+		answer, err := l.discover(ctx, revision)
+		if err == nil && answer.Error != nil {
+			err = refusal("server/discover", answer)
+		}
+		if err != nil {
+			return "", err
+		}
+		return l.acceptDiscovery(answer.Result)
+	case code == transport.CodeHeaderMismatch, code == transport.CodeMissingCapability:
+		return "", refusal("server/discover", answer)
+	}
+	return transport.LatestLegacy, nil
+}
+
+func (l *link) acceptDiscovery(result transport.Object) (string, error) {
+	if transport.ParseArray(result.Get("supportedVersions")) == nil || result.Object("capabilities") == nil {
+		if l.config.Type == transport.Stdio && !result.Has("supportedVersions") && !result.Has("resultType") {
+			return transport.LatestLegacy, nil // a simple child that answers anything with {}
+		}
+		return "", &protocolError{reason: "its answer to server/discover lacks supportedVersions or capabilities"}
+	}
+	revision, err := commonRevision(result.Get("supportedVersions"))
+	if err != nil || transport.IsLegacy(revision) {
+		return revision, err
+	}
+	l.describe(revision, result, result.Object("_meta").Get(transport.MetaServerInfo))
+	return "", nil
+}
+
+// commonRevision picks the newest of a server's revisions that Perch speaks.
+func commonRevision(supported json.RawMessage) (string, error) {
+	var theirs []string
+	_ = json.Unmarshal(supported, &theirs) // what is not a list of names matches nothing
+	for _, revision := range transport.Revisions() {
+		if slices.Contains(theirs, revision) {
+			return revision, nil
+		}
+	}
+	return "", &protocolError{reason: fmt.Sprintf("it speaks only the protocols %q, and Perch none of them", theirs)}
+}

@@ -1,0 +1,201 @@
+package supervisor
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"perch/registry"
+	"perch/supervisor/internal/process"
+	"perch/transport"
+)
+
+// Problem is a failure as a person needs to hear of it. docs/troubleshooting.md has a section for each code.
+type Problem struct {
+	Code     string
+	Cause    string // may have several lines
+	NextStep string
+
+	lasting    bool // quick retries cannot help
+	retryAfter time.Duration
+}
+
+func (p *Problem) Error() string { return p.Cause + "\n" + p.NextStep }
+
+const (
+	codeTimeout        = "timeout"
+	codeUnauthorized   = "unauthorized"
+	codeNotMCP         = "not_mcp"
+	codeWrongTransport = "wrong_transport"
+)
+
+// noiseError is what a child printed in place of MCP.
+type noiseError struct{ line string }
+
+func (e *noiseError) Error() string {
+	return fmt.Sprintf("it printed %.200q, which is not MCP", e.line)
+}
+
+var plainName = regexp.MustCompile(`^[\pL\pN_.-]+$`)
+
+// command spells a command of Perch's about this server, ready to paste.
+func (s *Server) command(verb string) string {
+	name := s.name
+	if !plainName.MatchString(name) {
+		name = "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	}
+	return "`perch " + verb + " " + name + "`"
+}
+
+// diagnose names the cause of an error that a server met while starting, or later.
+func (s *Server) diagnose(err error, config transport.Config, starting bool) *Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem
+	}
+	problem := &Problem{Code: "connection_lost", Cause: err.Error(), NextStep: "If it happens again, read " + s.command("logs") + "."}
+	if !s.diagnoseSettings(problem, err) && !s.diagnoseProcess(problem, err, starting) && !s.diagnoseProtocol(problem, err) {
+		diagnoseHTTP(problem, err, config, starting)
+	}
+	return problem
+}
+
+func (p *Problem) set(code, nextStep string) { p.Code, p.NextStep = code, nextStep }
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+func (s *Server) diagnoseSettings(p *Problem, err error) bool {
+	if unset, ok := errors.AsType[*registry.UnsetError](err); ok {
+		p.set("missing_variable", fmt.Sprintf("Set %s in your shell's profile and run %s, or write a default: ${env:%[1]s:-value}.", unset.Name, s.command("restart")))
+	} else if missing, ok := errors.AsType[*process.NotFoundError](err); ok {
+		p.set("command_not_found", installAdvice(missing.Command)+" Then run "+s.command("restart")+".")
+	} else if is[*process.DirError](err) {
+		p.set("bad_folder", "Create the folder, or correct cwd.")
+	} else if errors.Is(err, fs.ErrPermission) && !is[*net.OpError](err) {
+		p.set("not_executable", "Make the file executable, or name its interpreter as the command.")
+	} else if is[*registry.Problem](err) {
+		p.set("bad_setting", "Correct it in the registry.")
+	} else {
+		return false
+	}
+	p.lasting = true
+	return true
+}
+
+func installAdvice(command string) string {
+	switch strings.TrimSuffix(filepath.Base(command), filepath.Ext(command)) {
+	case "npx", "node", "npm":
+		return "Install Node.js from https://nodejs.org."
+	case "uvx", "uv":
+		return "Install uv from https://docs.astral.sh/uv/."
+	case "docker":
+		return "Install Docker from https://docs.docker.com/get-docker/."
+	}
+	if strings.Contains(command, " ") && !filepath.IsAbs(command) {
+		return "Put only the program in command, and the rest in args."
+	}
+	return "Install it, or give its full path as the command."
+}
+
+func (s *Server) diagnoseProcess(p *Problem, err error, starting bool) bool {
+	exit, ok := errors.AsType[*transport.ExitError](err)
+	if !ok {
+		return false
+	}
+	if p.set("crashed", "Read "+s.command("logs")+" for what led to it."); starting {
+		p.set("exited_at_start", "Check its arguments and environment; "+s.command("logs")+" has all that it printed.")
+	}
+	p.Cause = exit.Error()
+	for _, line := range exit.Output {
+		p.Cause += fmt.Sprintf("\n  %.300s", line)
+	}
+	return true
+}
+
+func (s *Server) diagnoseProtocol(p *Problem, err error) bool {
+	timeout, timedOut := errors.AsType[*transport.TimeoutError](err)
+	refused, isProtocol := errors.AsType[*protocolError](err)
+	switch {
+	case errors.Is(err, errLoop):
+		p.set("loop", "Remove it with "+s.command("remove")+": Perch's endpoint belongs in your assistants, not in Perch.")
+		p.lasting = true
+	case is[*noiseError](err):
+		p.set(codeNotMCP, "Check that the command starts an MCP server on stdio; some need an argument for that.")
+	case timedOut && timeout.Key == "read_timeout":
+		p.set(codeTimeout, "If it only needs longer, raise read_timeout. The call may have taken effect.")
+	case timedOut:
+		p.set(codeTimeout, fmt.Sprintf("If it is only slow, raise %s; otherwise read %s.", timeout.Key, s.command("logs")))
+	case is[*heartbeatError](err):
+		p.set("no_heartbeat", "Check the network and the server.")
+	case errors.Is(err, errBadList):
+		p.set("bad_list", "Report it to the server's author. Its last good list stays in use.")
+	case isProtocol && refused.code == transport.CodeHeaderMismatch:
+		p.set("headers_stripped", "A proxy on the way probably drops the Mcp-* headers. Have it pass them, or set protocol = \""+transport.LatestLegacy+"\".")
+	case isProtocol:
+		p.set("protocol", "Set protocol to a revision that the server speaks, or update the server.")
+	case errors.Is(err, transport.ErrTooLarge):
+		p.set("too_large", "Ask for less at a time.")
+	case errors.Is(err, transport.ErrSpeaksSSE):
+		p.set(codeWrongTransport, `Set type = "sse" for this server.`)
+		p.lasting = true
+	case errors.Is(err, transport.ErrNotMCP):
+		p.set(codeNotMCP, "Check the URL: it should be the server's MCP endpoint, which often ends in /mcp.")
+	case is[*transport.BadMessageError](err):
+		p.set(codeNotMCP, "Report it to the server's author; "+s.command("logs")+" shows the message.")
+	case errors.Is(err, transport.ErrSessionExpired):
+		p.set("session_lost", "If this repeats, a proxy may drop the Mcp-Session-Id header, or send requests to different instances of the server.")
+	default:
+		return false
+	}
+	return true
+}
+
+func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool) {
+	status, refused := errors.AsType[*transport.StatusError](err)
+	stream, cut := errors.AsType[*transport.StreamError](err)
+	op, isOp := errors.AsType[*net.OpError](err)
+	switch {
+	case refused:
+		diagnoseStatus(p, status, config, starting)
+	case cut:
+		p.set("stream_cut", "If this repeats after the same quiet time, a proxy cuts idle streams: raise its timeout, or lower heartbeat_interval.")
+		p.retryAfter = stream.RetryAfter
+	case isOp && op.Op == "proxyconnect":
+		p.set("proxy", "Check HTTPS_PROXY and HTTP_PROXY, or list the host in NO_PROXY.")
+	case is[*net.DNSError](err):
+		p.set("dns", "Check the host's name in the URL, and your network or VPN.")
+	case is[*tls.CertificateVerificationError](err):
+		p.set("tls", "If the server has a private certificate authority, add that to the system's trusted ones.")
+	case errors.Is(err, http.ErrSchemeMismatch) || is[tls.RecordHeaderError](err) || isOp && op.Op == "remote error":
+		p.set("tls", "Check whether the URL should begin with http:// or https://.")
+	case isOp && op.Op == "dial":
+		p.set("refused", "Check that the server is running, and the host and port in the URL.")
+	case starting && config.Type == transport.Stdio:
+		p.set("launch_failed", "Check that the command runs in a terminal.")
+	}
+}
+
+func diagnoseStatus(p *Problem, status *transport.StatusError, config transport.Config, starting bool) {
+	p.retryAfter = status.RetryAfter
+	switch {
+	case status.Status == http.StatusUnauthorized:
+		p.set(codeUnauthorized, "Give the server a valid token under headers, as Authorization.")
+	case status.Status == http.StatusForbidden:
+		p.set("forbidden", "Check that your token or account may use this server.")
+	case starting && config.Type == transport.SSE && (status.Status == http.StatusMethodNotAllowed || status.Status == http.StatusBadRequest):
+		p.set(codeWrongTransport, `This looks like streamable HTTP: remove type = "sse".`)
+	case status.Status < http.StatusInternalServerError && status.Status != http.StatusTooManyRequests:
+		p.set("http_error", "Check the URL: it should be the server's MCP endpoint, which often ends in /mcp.")
+	default:
+		p.set("http_error", "The server is in trouble or busy; try again later.")
+	}
+}

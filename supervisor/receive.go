@@ -1,0 +1,172 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"perch/transport"
+)
+
+const maxAsks = 256
+
+// receive sends on what a server says unasked. It runs on the goroutine that
+// reads from the server, so it never waits.
+func (l *link) receive(m *transport.Message) {
+	if m.IsRequest() {
+		l.receiveRequest(m)
+		return
+	}
+	switch m.Method {
+	case "notifications/progress":
+		l.receiveProgress(m)
+	case "notifications/message":
+		l.receiveLog(m)
+	case "notifications/cancelled":
+		l.cancel(string(m.Params.Get("requestId")))
+	case Tools.Notification():
+		l.refresh(Tools, true)
+	case Prompts.Notification():
+		l.refresh(Prompts, true)
+	case Resources.Notification():
+		l.refresh(Resources, true)
+		l.refresh(Templates, false)
+	case "notifications/resources/updated":
+		l.instance.watchers.deliver(withoutSubscriptionID(m))
+	case "notifications/subscriptions/acknowledged":
+		l.acknowledge(m)
+	default:
+		l.receiveOther(m)
+	}
+}
+
+func (l *link) receiveProgress(m *transport.Message) {
+	token := m.Params.Get(transport.MetaProgressToken)
+	f := l.flights.find(token)
+	if f == nil {
+		f = l.tasks.byCall(string(token))
+	}
+	// Some assistants hang up on a token that they did not issue.
+	if f != nil && f.token != nil {
+		f.call.Caller.Notify(m.WithParams(m.Params.With(transport.MetaProgressToken, f.token)))
+	}
+}
+
+func (l *link) receiveLog(m *transport.Message) {
+	caller, _ := l.addressee(m)
+	if caller != nil {
+		caller.Notify(m)
+		return
+	}
+	data := m.Params.Get("data")
+	l.instance.server.log.Add("server", m.Params.Text("level")+": "+cmp.Or(transport.Unquote(data), string(data)))
+}
+
+func (l *link) receiveOther(m *transport.Message) {
+	if f := l.tasks.concerning(m); f != nil {
+		f.call.Caller.Notify(withoutSubscriptionID(m))
+		return
+	}
+	caller, ambiguous := l.addressee(m)
+	switch {
+	case caller != nil:
+		caller.Notify(m)
+	case !ambiguous && m.Related == nil && l.instance.client == nil && !isPersonal(m):
+		l.instance.server.supervisor.options.Announced(l.instance.server.name, m)
+	default:
+		l.instance.server.note("dropped %s, which names no call", m.Method)
+	}
+}
+
+// addressee finds who a message is for, and never guesses.
+func (l *link) addressee(m *transport.Message) (caller Caller, ambiguous bool) {
+	var f *flight
+	if m.Related != nil {
+		f = l.flights.find(m.Related)
+	} else if task := relatedTask(m); task != "" {
+		f, ambiguous = l.flights.sole(func(f *flight) bool { return f.call.Request.Params.Text("taskId") == task })
+		if f == nil {
+			f = l.tasks.concerning(m)
+		}
+	} else {
+		f, ambiguous = l.flights.sole(func(*flight) bool { return true })
+	}
+	if f != nil {
+		return f.call.Caller, false
+	}
+	if client := l.instance.client; client != nil && client.Session != nil {
+		return client.Session, false
+	}
+	return nil, ambiguous
+}
+
+func (l *link) receiveRequest(m *transport.Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.asks) >= maxAsks {
+		l.instance.server.note("dropped %s: %d of its requests are unanswered already", m.Method, maxAsks)
+		return
+	}
+	ctx, cancel := context.WithCancel(l.life)
+	l.asks[string(m.ID)] = cancel
+	// Who is calling must be read now; by the time a goroutine runs it may differ.
+	caller, ambiguous := l.addressee(m)
+	l.work.Go(func() {
+		defer l.cancel(string(m.ID))
+		answer := l.answer(ctx, m, caller, ambiguous)
+		if ctx.Err() == nil {
+			_, _ = l.transport.Send(l.life, answer.WithID(m.ID)) // a broken link reports itself
+		}
+	})
+}
+
+func (l *link) answer(ctx context.Context, m *transport.Message, caller Caller, ambiguous bool) *transport.Message {
+	own := l.instance.client != nil
+	switch {
+	case m.Method == "ping":
+		return m.Reply(transport.Object{})
+	case m.Method == "roots/list" && !own:
+		return m.Refuse(transport.CodeMethodNotFound, `Perch offers roots only to a server with scope = "client"`)
+	case caller == nil && !ambiguous && own:
+		// A child asks for roots as it starts, just before the call that started it is sent.
+		soon, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		l.flights.awaitBusy(soon)
+		caller, ambiguous = l.addressee(m)
+	}
+	if caller != nil {
+		l.tasks.noteElicitation(m.Params, caller)
+		return caller.Ask(ctx, m)
+	}
+	reason := "no client is calling"
+	if ambiguous {
+		l.flights.beginTurns()
+		reason = "several clients are calling and the request does not say for which; calls take turns from now on, so try again"
+	}
+	l.instance.server.note("refused %s: %s", m.Method, reason)
+	return m.Refuse(transport.CodeInternalError, "Perch cannot pass this request on: "+reason)
+}
+
+// cancel ends the server's request with this id or, as modern servers use the
+// same notification, a listen of ours.
+func (l *link) cancel(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if cancel := l.asks[id]; cancel != nil {
+		cancel()
+		delete(l.asks, id)
+	} else if listen := l.listens[id]; listen != nil {
+		listen.end()
+	}
+}
+
+func withoutSubscriptionID(m *transport.Message) *transport.Message {
+	meta := m.Meta()
+	if !meta.Has(transport.MetaSubscriptionID) {
+		return m
+	}
+	if len(meta) == 1 {
+		return m.WithParams(m.Params.Without("_meta"))
+	}
+	return m.WithParams(m.Params.With("_meta", meta.Without(transport.MetaSubscriptionID).JSON()))
+}

@@ -1,0 +1,113 @@
+package supervisor
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	// watchSettle turns the many writes of a save or a build into one restart.
+	watchSettle       = 200 * time.Millisecond
+	maxWatchedFolders = 2000
+)
+
+// watchFiles restarts the server when a path under its watch key changes.
+func (s *Server) watchFiles() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopWatch != nil {
+		s.stopWatch()
+	}
+	settings := s.Settings()
+	if len(settings.Watch) == 0 || !settings.Enabled {
+		return
+	}
+	ctx, stop := context.WithCancel(s.life)
+	s.stopWatch = stop
+	s.running.Go(func() {
+		paths, err := settings.WatchPaths(s.supervisor.options.Sources)
+		if err == nil {
+			err = s.watchPaths(ctx, paths)
+		}
+		if err != nil {
+			s.note("cannot watch its files: %v", err)
+		}
+	})
+}
+
+func (s *Server) watchPaths(ctx context.Context, paths []string) error {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+	for _, path := range paths {
+		// The folder above, since editors and builds replace what they write.
+		if err := watcher.Add(filepath.Dir(path)); err != nil {
+			s.note("cannot watch %s: %v", path, err)
+		}
+		s.watchTree(watcher, path)
+	}
+	s.note("watching %s", strings.Join(paths, ", "))
+
+	var settled <-chan time.Time
+	var changed string
+	for {
+		select {
+		case event := <-watcher.Events:
+			if event.Op != fsnotify.Chmod && slices.ContainsFunc(paths, func(root string) bool { return isSourceOf(root, event.Name) }) {
+				if event.Has(fsnotify.Create) {
+					s.watchTree(watcher, event.Name)
+				}
+				changed, settled = event.Name, time.After(watchSettle)
+			}
+		case err := <-watcher.Errors:
+			s.note("watching its files: %v", err)
+		case <-settled:
+			s.note("restarting, since %s changed", changed)
+			for _, in := range s.instances() {
+				in.restart(false)
+			}
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (s *Server) watchTree(watcher *fsnotify.Watcher, root string) {
+	count := len(watcher.WatchList())
+	err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir():
+			return nil //nolint:nilerr // a file, or a folder that has gone again, needs no watch
+		case !isSourceOf(root, filepath.Clean(path)):
+			return filepath.SkipDir
+		case count >= maxWatchedFolders:
+			s.note("watching only the first %d folders", maxWatchedFolders)
+			return filepath.SkipAll
+		}
+		count++
+		return watcher.Add(path)
+	})
+	if err != nil {
+		s.note("cannot watch all of %s: %v", root, err)
+	}
+}
+
+// isSourceOf reports whether path is root or lies in it, apart from what tools
+// and the server itself write there.
+func isSourceOf(root, path string) bool {
+	rest, err := filepath.Rel(root, path)
+	if err != nil || rest == "." {
+		return err == nil
+	}
+	return !slices.ContainsFunc(strings.Split(rest, string(filepath.Separator)), func(name string) bool {
+		return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || name == "node_modules" || name == "__pycache__"
+	})
+}
