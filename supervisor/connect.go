@@ -64,6 +64,9 @@ func (in *instance) dialRevision(epoch context.Context, config transport.Config,
 	if err = link.transport.Start(ctx); err == nil {
 		err = link.handshake(ctx, revision)
 	}
+	if link.isLoop(err) {
+		err = errLoop
+	}
 	if err != nil {
 		link.stop()
 		if _, timedOut := errors.AsType[*transport.TimeoutError](err); timedOut && link.noise.Load() != nil {

@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,20 +35,23 @@ var errLoop = errors.New("it is this Perch itself")
 
 // handshake settles the revision, and fills in what the server says of itself.
 func (l *link) handshake(ctx context.Context, revision string) error {
-	var err error
 	switch {
 	case transport.IsLegacy(revision):
-		err = l.initialize(ctx, revision)
+		return l.initialize(ctx, revision)
 	case revision == registry.Auto:
-		err = l.probe(ctx)
-	default:
-		err = l.introduce(ctx, revision)
+		return l.probe(ctx)
 	}
-	self := []byte(l.instance.server.supervisor.options.Version)
-	if bytes.Contains(l.offered.Info, self) || err != nil && strings.Contains(err.Error(), string(self)) {
-		return errLoop
+	return l.introduce(ctx, revision)
+}
+
+// isLoop reports whether a handshake met this very Perch, which gives its
+// version as a server, when it refuses itself, and when it wants a token.
+func (l *link) isLoop(err error) bool {
+	said := string(l.offered.Info) + fmt.Sprint(err)
+	if status, refused := errors.AsType[*transport.StatusError](err); refused {
+		said += status.Header.Get("Server")
 	}
-	return err
+	return strings.Contains(said, l.instance.server.supervisor.options.Version)
 }
 
 func (l *link) capabilities(revision string) json.RawMessage {

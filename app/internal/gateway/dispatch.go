@@ -1,0 +1,238 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"perch/supervisor"
+	"perch/transport"
+)
+
+// firstListWait bounds a list's wait for servers that have never been seen.
+const firstListWait = 8 * time.Second
+
+// request is a client's request as the core sees it, whatever its era and channel.
+type request struct {
+	*transport.Message
+	origin
+	client   supervisor.Client
+	caller   supervisor.Caller
+	logLevel string
+	// mirrored has the headers that must repeat a tool's x-mcp-header arguments, if any must.
+	mirrored http.Header
+	// objectOutputs says that the client knows no tool output but objects.
+	objectOutputs bool
+}
+
+// dispatch answers a request. It returns nil if the context ended first.
+func (g *Gateway) dispatch(ctx context.Context, r *request) *transport.Message {
+	if key := ambiguousKey(r.Params); key != "" {
+		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("the params have %q more than once", key))
+	}
+	switch r.Method {
+	case "tools/call":
+		return g.callTool(ctx, r)
+	case "prompts/get":
+		return g.getPrompt(ctx, r)
+	case "resources/read":
+		return g.readResource(ctx, r)
+	}
+	for _, list := range supervisor.Lists() {
+		if r.Method == list.Method() {
+			return g.list(ctx, r, list)
+		}
+	}
+	switch {
+	case !r.route.merged():
+		return g.forward(ctx, r, g.server(r.route, r.route.server), r.Params)
+	case r.Method == "completion/complete":
+		return g.complete(ctx, r)
+	case r.Method == "tasks/list":
+		return g.listTasks(ctx, r)
+	case strings.HasPrefix(r.Method, "tasks/"):
+		return g.routeTask(ctx, r)
+	}
+	return r.Refuse(transport.CodeMethodNotFound, fmt.Sprintf("unknown method %.100q; a server's own methods are at /servers/NAME/mcp", r.Method))
+}
+
+// ambiguousKey finds a routing key that a server might read differently from
+// Perch, and so get round a rule: one that is repeated, in any case.
+func ambiguousKey(params transport.Object) string {
+	for _, key := range [...]string{"name", "arguments", "uri"} {
+		count := 0
+		for _, member := range params {
+			if strings.EqualFold(member.Key, key) {
+				count++
+			}
+		}
+		if count > 1 {
+			return key
+		}
+	}
+	return ""
+}
+
+// server returns a server of the route, enabled or not, or nil.
+func (g *Gateway) server(r route, name string) *supervisor.Server {
+	if !r.includes(name) {
+		return nil
+	}
+	return g.supervisor.Server(name)
+}
+
+// freshen brings a list of these servers up to date, as far as that is quick.
+func (g *Gateway) freshen(ctx context.Context, r *request, list supervisor.List, servers []*supervisor.Server) {
+	ctx, cancel := context.WithTimeout(ctx, firstListWait)
+	defer cancel()
+	waits := make([]func(context.Context), len(servers))
+	for i, server := range servers {
+		waits[i] = server.Freshen(r.client.ID, list)
+	}
+	for _, wait := range waits {
+		wait(ctx)
+	}
+}
+
+func (g *Gateway) list(ctx context.Context, r *request, list supervisor.List) *transport.Message {
+	if r.Params.Text("cursor") != "" {
+		return r.Refuse(transport.CodeInvalidParams, "unknown cursor: Perch gives every list in one page")
+	}
+	servers := g.members(r.route)
+	g.freshen(ctx, r, list, servers)
+	x := g.index(r.route, r.client.ID)
+	items := x.lists[list]
+	if list == supervisor.Tools && r.objectOutputs {
+		items = x.objectTools
+	}
+	var fields transport.Object
+	if !r.route.merged() && len(servers) == 1 {
+		if offer := servers[0].Offer(r.client.ID); offer != nil {
+			if offer.Capability(list.Capability()) == nil && len(offer.Items(list)) == 0 {
+				return r.Refuse(transport.CodeMethodNotFound, "this server has no "+list.Capability())
+			}
+			fields = offer.ListFields(list)
+		}
+	}
+	return r.Reply(fields.With(list.Field(), items))
+}
+
+// resolveName finds the tool or prompt that a client names.
+func (g *Gateway) resolveName(ctx context.Context, r *request, list supervisor.List, name string) (target, bool) {
+	if !r.route.merged() {
+		server := g.server(r.route, r.route.server)
+		return target{server, name}, server != nil
+	}
+	if to, found := g.index(r.route, r.client.ID).targets[list][name]; found {
+		return to, true
+	}
+	// It may be new. Only the server that it would belong to is waited for.
+	candidates := slices.DeleteFunc(slices.Clone(g.supervisor.Servers()), func(s *supervisor.Server) bool { return !couldOwn(s.Name(), name) })
+	g.freshen(ctx, r, list, candidates)
+	if to, found := g.index(r.route, r.client.ID).targets[list][name]; found {
+		return to, true
+	}
+	for _, server := range candidates {
+		// With no list to go by, the call itself will say what is wrong with the server.
+		if own, ok := strings.CutPrefix(name, server.Name()+separator); ok && (server.Offer(r.client.ID) == nil || !server.Settings().Enabled) {
+			return target{server, own}, true
+		}
+	}
+	return target{}, false
+}
+
+func (g *Gateway) callTool(ctx context.Context, r *request) *transport.Message {
+	name := r.Params.Text("name")
+	to, found := g.resolveName(ctx, r, supervisor.Tools, name)
+	if !found || name == "" {
+		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("unknown tool %.200q", name))
+	}
+	if to.server.Settings().ToolDisabled(to.name) {
+		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("the tool %.200q is switched off in Perch (disabled_tools)", name))
+	}
+	if to.server.Offer(r.client.ID) == nil {
+		g.freshen(ctx, r, supervisor.Tools, []*supervisor.Server{to.server}) // the checks below need its definition
+	}
+	if tool := to.server.Offer(r.client.ID).Tool(to.name); tool != nil {
+		if tool.Forbidden {
+			return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("the tool %q is withheld: %s", name, tool.Fault))
+		}
+		if r.mirrored != nil {
+			if err := tool.HeaderParams.Check(r.mirrored, r.Params.Get("arguments")); err != nil {
+				return r.Refuse(transport.CodeHeaderMismatch, err.Error())
+			}
+		}
+	}
+	return g.forward(ctx, r, to.server, r.Params.WithText("name", to.name))
+}
+
+func (g *Gateway) getPrompt(ctx context.Context, r *request) *transport.Message {
+	to, found := g.resolveName(ctx, r, supervisor.Prompts, r.Params.Text("name"))
+	if !found {
+		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("unknown prompt %.200q", r.Params.Text("name")))
+	}
+	return g.forward(ctx, r, to.server, r.Params.WithText("name", to.name))
+}
+
+func (g *Gateway) complete(ctx context.Context, r *request) *transport.Message {
+	ref := r.Params.Object("ref")
+	var to target
+	var found bool
+	key := "uri"
+	if ref.Text("type") == "ref/prompt" {
+		key = "name"
+		to, found = g.resolveName(ctx, r, supervisor.Prompts, ref.Text(key))
+	} else {
+		to, found = g.resolveURI(ctx, r, ref.Text(key))
+	}
+	if !found {
+		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("nothing is known as %.200q", ref.Text(key)))
+	}
+	answer := g.forward(ctx, r, to.server, r.Params.With("ref", ref.WithText(key, to.name).JSON()))
+	if answer != nil && answer.ErrorCode() == transport.CodeMethodNotFound {
+		// The route offers completion, though this server does not.
+		return r.Reply(transport.Object{}.With("completion", json.RawMessage(`{"values":[]}`)))
+	}
+	return answer
+}
+
+// forward sends a request to its server, with these params. Every request that reaches a server passes here.
+func (g *Gateway) forward(ctx context.Context, r *request, server *supervisor.Server, params transport.Object) *transport.Message {
+	if server == nil {
+		return r.Refuse(transport.CodeInternalError, "this server has been removed from Perch")
+	}
+	call := &supervisor.Call{Request: r.WithParams(params), Client: r.client, Caller: r.caller, LogLevel: r.logLevel}
+	if r.route.merged() {
+		call.Caller = taskNamer{r.caller, server.Name()}
+	}
+	answer, err := server.Call(ctx, call)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil
+	case err != nil:
+		return failure(r.Message, server, err)
+	case r.route.merged() && answer.Error == nil:
+		return answer.WithResult(renameTasks(g.withReadableLinks(r, server, answer.Result), publicTask(server.Name())))
+	}
+	return answer
+}
+
+// failure tells a client why a server could not answer. For a tool that is a
+// result, since assistants show those to the model and hide errors.
+func failure(m *transport.Message, server *supervisor.Server, err error) *transport.Message {
+	text := fmt.Sprintf("Perch got no answer from the server %q: %v", server.Name(), err)
+	if m.Method == "tools/call" && !m.Params.Has("task") {
+		content := transport.Object{}.WithText("type", "text").WithText("text", text).JSON()
+		return m.Reply(transport.Object{}.With("content", transport.JoinArray([]json.RawMessage{content})).With("isError", json.RawMessage("true")))
+	}
+	answer := m.Refuse(transport.CodeInternalError, text)
+	if problem, ok := errors.AsType[*supervisor.Problem](err); ok {
+		answer.Error = answer.Error.With("data", transport.Object{}.WithText("code", problem.Code).JSON())
+	}
+	return answer
+}

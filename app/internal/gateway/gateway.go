@@ -1,0 +1,151 @@
+// Package gateway serves the supervisor's servers to assistants.
+//
+// It has three layers. Channels move messages: streamable HTTP, HTTP+SSE and
+// the lines of a bridge. Two edges, legacy and modern, turn their era's
+// requests into one kind of request, with a caller that can be notified and
+// asked. The core, from dispatch on, routes that and knows no era.
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"perch/app/internal/tokens"
+	"perch/registry"
+	"perch/supervisor"
+	"perch/transport"
+)
+
+// Options are what a gateway needs from the daemon.
+type Options struct {
+	// Version is the supervisor's: a client that gives it is Perch itself.
+	Version    string
+	SessionDir string
+	Log        *slog.Logger
+}
+
+// Gateway is the endpoint. It is safe for concurrent use.
+type Gateway struct {
+	options    Options
+	info       json.RawMessage
+	supervisor *supervisor.Supervisor
+	life       context.Context
+	end        context.CancelFunc
+
+	access    atomic.Pointer[access]
+	store     *sessionStore
+	sessions  sessions
+	replays   replays
+	parking   parking
+	listeners listeners
+
+	generation atomic.Uint64 // of the lists; an index of another is out of date
+	indexes    *lru.Cache[indexKey, *index]
+	building   sync.Mutex
+	perClient  atomic.Pointer[[]*supervisor.Server] // those with scope = "client"
+	links      *lru.Cache[string, string]           // the server that mentioned a URI in a result
+}
+
+// New returns a gateway, which serves once it has had Attach and Apply.
+func New(options Options) (*Gateway, error) {
+	store, err := openSessionStore(options.SessionDir, options.Log)
+	if err != nil {
+		return nil, err
+	}
+	g := &Gateway{
+		options: options,
+		info:    transport.Object{}.WithText("name", "perch").WithText("title", "Perch").WithText("version", options.Version).JSON(),
+		store:   store,
+	}
+	g.life, g.end = context.WithCancel(context.Background())
+	g.indexes, _ = lru.New[indexKey, *index](256) // fails only for a size below one
+	g.links, _ = lru.New[string, string](10_000)
+	return g, nil
+}
+
+// Attach gives the gateway its servers. The supervisor must report to ListChanged and Announced.
+func (g *Gateway) Attach(s *supervisor.Supervisor) { g.supervisor = s }
+
+// Apply puts a registry and the tokens into effect, and tells clients of the lists that it changed.
+func (g *Gateway) Apply(reg *registry.Registry, assistants *tokens.Set) {
+	g.access.Store(newAccess(g.life, g.access.Load(), reg.Endpoint, assistants))
+
+	before := g.shown()
+	g.supervisor.Apply(reg.Servers)
+	perClient := slices.DeleteFunc(slices.Clone(g.supervisor.Servers()), func(s *supervisor.Server) bool {
+		return s.Settings().Scope != registry.PerClient
+	})
+	g.perClient.Store(&perClient)
+	g.generation.Add(1)
+
+	after := g.shown()
+	for name, old := range before {
+		if now, kept := after[name]; !kept {
+			g.announceAll(name, old.offer)
+		} else if !slices.Equal(old.disabledTools, now.disabledTools) {
+			g.ListChanged(name, "", supervisor.Tools)
+		}
+	}
+	for name, now := range after {
+		if _, was := before[name]; !was {
+			g.announceAll(name, now.offer)
+		}
+	}
+}
+
+// showing is what decides a server's part in the lists.
+type showing struct {
+	offer         *supervisor.Offer
+	disabledTools []string
+}
+
+func (g *Gateway) shown() map[string]showing {
+	shown := map[string]showing{}
+	for _, server := range g.members(route{}) {
+		shown[server.Name()] = showing{server.Offer(""), server.Settings().DisabledTools}
+	}
+	return shown
+}
+
+func (g *Gateway) announceAll(server string, offer *supervisor.Offer) {
+	for _, list := range supervisor.Lists() {
+		if len(offer.Items(list)) > 0 {
+			g.ListChanged(server, "", list)
+		}
+	}
+}
+
+// Close ends every stream and call. Sessions stay valid for the next daemon.
+func (g *Gateway) Close() { g.end() }
+
+// route is the part of Perch that a client has asked for.
+type route struct {
+	server string // "" for all of them, merged
+}
+
+func (r route) merged() bool { return r.server == "" }
+
+func (r route) includes(server string) bool { return r.merged() || r.server == server }
+
+// members returns the enabled servers of a route, sorted by name.
+func (g *Gateway) members(r route) []*supervisor.Server {
+	var members []*supervisor.Server
+	for _, server := range g.supervisor.Servers() {
+		if r.includes(server.Name()) && server.Settings().Enabled {
+			members = append(members, server)
+		}
+	}
+	return members
+}
+
+// origin is where a message came from.
+type origin struct {
+	assistant string
+	route     route
+}

@@ -1,0 +1,245 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"net/http"
+	"time"
+
+	"perch/registry"
+	"perch/supervisor"
+	"perch/transport"
+)
+
+// A quick answer goes out as plain JSON. After this long a stream is opened instead.
+const (
+	// A legacy client can resume only a stream that has begun.
+	legacyPatience = 500 * time.Millisecond
+	// A modern status depends on the answer, but some assistants give up on a silent request.
+	modernPatience = 30 * time.Second
+)
+
+func (g *Gateway) serveStreamable(v *visit, mode registry.Mode) {
+	revision := v.req.Header.Get(transport.HeaderRevision)
+	modern := revision != "" && !transport.IsLegacy(revision)
+	switch method := v.req.Method; {
+	case method == http.MethodPost:
+		messages, isBatch := v.readMessages()
+		switch {
+		case messages == nil:
+		case isBatch && (modern || isModern(messages[0])):
+			v.fail(http.StatusBadRequest, noBatches)
+		case modern || isModern(messages[0]):
+			g.postModern(v, messages[0])
+		default:
+			g.postLegacy(v, messages, isBatch, mode)
+		}
+	case modern || mode == registry.Stateless:
+		v.refuseMethod("POST", "without a session there is only POST")
+	case method == http.MethodGet && v.req.Header.Get(transport.HeaderSession) == "":
+		v.refuseMethod("POST", "begin with a POST of initialize; clients of the HTTP+SSE transport use the route that ends in sse")
+	case method == http.MethodGet || method == http.MethodDelete:
+		s, release := g.findSession(v)
+		if s == nil {
+			return
+		}
+		defer release()
+		if method == http.MethodGet {
+			g.resume(v, s)
+			return
+		}
+		g.store.update(s.id, func(record *sessionRecord) { *record = sessionRecord{Version: record.Version, Deleted: true} })
+		g.sessions.drop(v.req.Header.Get(transport.HeaderSession))
+		v.w.WriteHeader(http.StatusOK)
+	default:
+		v.refuseMethod("GET, POST, DELETE", "MCP does not use this method")
+	}
+}
+
+const noBatches = "batches belong to protocol 2025-03-26; send each message by itself"
+
+func (g *Gateway) postModern(v *visit, m *transport.Message) {
+	revision := v.req.Header.Get(transport.HeaderRevision)
+	var refusal *transport.Message
+	switch {
+	case !isModern(m) && revision != transport.LatestModern:
+		refusal = refuseRevision(m, revision)
+	case m.IsResponse():
+		refusal = m.Refuse(transport.CodeInvalidRequest, "a modern client sends no responses")
+	case !m.IsRequest():
+		if m.Method != "notifications/cancelled" { // without a session, its id could be anybody's
+			g.passNotification(v.route, v.sharedClientID(), m)
+		}
+		v.w.WriteHeader(http.StatusAccepted)
+		return
+	default:
+		refusal = refuseMalformed(m)
+	}
+	if refusal == nil {
+		if err := transport.CheckHeaders(v.req.Header, m); err != nil {
+			refusal = m.Refuse(transport.CodeHeaderMismatch, err.Error())
+		}
+	}
+	if refusal != nil {
+		v.reply(http.StatusBadRequest, refusal)
+		return
+	}
+
+	ctx, cancel := v.lifetime() // so closing the stream cancels the request
+	defer cancel()
+	out := newOutbox(1)
+	defer out.discard()
+	r := &request{Message: m, origin: v.origin, client: supervisor.Client{ID: v.sharedClientID()}, mirrored: v.req.Header}
+	go func() { out.respond(g.serveModern(ctx, r, out)) }()
+	if responses, plain := out.awaitResponses(ctx, modernPatience); plain && len(responses) == 1 {
+		v.reply(modernStatus(responses[0]), responses[0])
+	} else {
+		v.stream(ctx, out, "")
+	}
+}
+
+func modernStatus(answer *transport.Message) int {
+	switch answer.ErrorCode() {
+	case transport.CodeMethodNotFound:
+		return http.StatusNotFound
+	case transport.CodeHeaderMismatch, transport.CodeMissingCapability, transport.CodeUnsupportedRevision:
+		return http.StatusBadRequest
+	}
+	return http.StatusOK
+}
+
+// findSession returns the session that a request names. If there is none, it answers and returns nil.
+func (g *Gateway) findSession(v *visit) (s *session, release func()) {
+	id := v.req.Header.Get(transport.HeaderSession)
+	if id == "" {
+		v.fail(http.StatusBadRequest, "the Mcp-Session-Id header is missing; initialize gives one")
+		return nil, nil
+	}
+	if s, release = g.sessions.use(id, v.origin, func() *session { return g.revive(id, v.origin) }); s == nil || !s.durable {
+		v.fail(http.StatusNotFound, "unknown session; initialize again")
+		if release != nil {
+			release()
+		}
+		return nil, nil
+	}
+	return s, release
+}
+
+func (g *Gateway) sessionFor(v *visit, first *transport.Message, mode registry.Mode) (s *session, release func()) {
+	switch {
+	case mode == registry.Stateless:
+		// A closed stream does not cancel a legacy request, so the session is left to run out.
+		s = g.newSession(context.WithoutCancel(v.req.Context()), v.origin, "")
+		s.greeting.Revision = v.req.Header.Get(transport.HeaderRevision)
+		s.out.discard()
+		return s, func() {}
+	case first.Method == "initialize" && first.IsRequest():
+		id, nonce := g.store.issue(v.origin, readGreeting(first))
+		v.w.Header().Set(transport.HeaderSession, id)
+		return g.sessions.use(id, v.origin, func() *session { return g.newDurableSession(v.origin, nonce) })
+	}
+	return g.findSession(v)
+}
+
+func (g *Gateway) postLegacy(v *visit, messages []*transport.Message, isBatch bool, mode registry.Mode) {
+	s, release := g.sessionFor(v, messages[0], mode)
+	if s == nil {
+		return
+	}
+	defer release()
+	if isBatch && s.revision() > "2025-03-26" {
+		v.fail(http.StatusBadRequest, noBatches)
+		return
+	}
+	requests := 0
+	for _, m := range messages {
+		if m.IsRequest() {
+			requests++
+		}
+	}
+	out := newOutbox(requests)
+	out.responsesOnly = !v.accepts("text/event-stream")
+	for _, m := range messages {
+		s.receive(m, out)
+	}
+	if requests == 0 {
+		v.w.WriteHeader(http.StatusAccepted)
+		return
+	}
+
+	ctx, cancel := v.lifetime()
+	defer cancel()
+	patience := legacyPatience
+	if out.responsesOnly || messages[0].Method == "initialize" {
+		patience = math.MaxInt64
+	}
+	responses, plain := out.awaitResponses(ctx, patience)
+	switch {
+	case ctx.Err() != nil:
+		out.discard() // the call goes on, but nobody can come back for its answer
+	case plain && len(responses) > 0 && (out.responsesOnly || v.accepts("application/json")):
+		v.replyAll(responses, isBatch)
+	case s.durable:
+		requestID := messages[0].ID
+		if isBatch {
+			requestID = nil
+		}
+		out.name = newStreamName(requestID)
+		g.replays.add(s.id, out)
+		v.stream(ctx, out, s.primer(out))
+	default:
+		v.stream(ctx, out, "")
+		out.discard()
+	}
+}
+
+func (v *visit) replyAll(responses []*transport.Message, isBatch bool) {
+	if !isBatch {
+		v.reply(http.StatusOK, responses[0])
+		return
+	}
+	encoded := make([]json.RawMessage, len(responses))
+	for i, response := range responses {
+		encoded[i] = response.JSON()
+	}
+	v.beginJSON(http.StatusOK)
+	_, _ = v.w.Write(transport.JoinArray(encoded))
+}
+
+func (s *session) revision() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.greeting.Revision
+}
+
+// primer is an event with only an id, from which a client can resume. Older clients fail on one.
+func (s *session) primer(out *outbox) string {
+	if s.revision() < transport.LatestLegacy {
+		return ""
+	}
+	return "id: " + eventID(out.name, 0) + "\ndata:\n\n"
+}
+
+// resume serves a GET: the session's standing stream, or the rest of one that dropped.
+func (g *Gateway) resume(v *visit, s *session) {
+	ctx, cancel := v.lifetime()
+	defer cancel()
+	stream, after, requestID := parseEventID(v.req.Header.Get(transport.HeaderLastEvent))
+	out := g.replays.find(s.id, stream)
+	switch {
+	case stream == s.out.name:
+		out = s.out
+	case out == nil && requestID != nil:
+		out = newOutbox(1)
+		out.respond(lostAnswer(requestID))
+	case out == nil:
+		v.stream(ctx, s.out, "")
+		return
+	}
+	if !out.rewind(after) {
+		v.w.WriteHeader(http.StatusNoContent) // which tells a client to stop trying
+		return
+	}
+	v.stream(ctx, out, "")
+}
