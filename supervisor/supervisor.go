@@ -164,9 +164,11 @@ func (s *Supervisor) Release(client string) {
 // Close stops every server, and returns when no process is left.
 func (s *Supervisor) Close() {
 	s.mu.Lock()
-	s.end()
-	for _, server := range s.servers {
-		server.retire()
+	if s.life.Err() == nil {
+		s.end()
+		for _, server := range s.servers {
+			server.retire()
+		}
 	}
 	s.mu.Unlock()
 	s.running.Wait()
