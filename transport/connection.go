@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -14,6 +15,7 @@ import (
 type connection struct {
 	config  Config
 	handler Handler
+	used    atomic.Bool // Start was called
 	started atomic.Bool
 	life    context.Context
 	end     context.CancelCauseFunc
@@ -38,6 +40,14 @@ func (c *connection) NeedsHeartbeat() bool {
 		return *c.config.Heartbeat
 	}
 	return c.config.Type != Stdio
+}
+
+// startable says why Start may not go ahead, if it may not.
+func (c *connection) startable() error {
+	if c.used.Swap(true) {
+		return errors.New("a transport cannot be started twice")
+	}
+	return context.Cause(c.life)
 }
 
 // close ends the connection and fails whatever waits on it.
@@ -113,6 +123,11 @@ func (c *connection) forget(x *exchange) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.waiting, string(x.message.ID))
+	for id, held := range c.held { // the server's request may never be answered
+		if c.held[id] = slices.DeleteFunc(held, func(other *exchange) bool { return other == x }); len(c.held[id]) == 0 {
+			delete(c.held, id)
+		}
+	}
 }
 
 func (c *connection) waiter(id []byte) *exchange {
@@ -128,12 +143,14 @@ func (c *connection) receive(data, related []byte) error {
 	if len(batch) == 0 {
 		return c.receiveOne(data, related)
 	}
+	var failure error
 	for _, item := range batch {
-		if err := c.receiveOne(item, related); err != nil {
-			return err
+		if bad, ok := errors.AsType[*BadMessageError](c.receiveOne(item, related)); ok {
+			c.reject(bad)
+			failure = &BadMessageError{Code: bad.Code, Reason: bad.Reason, Start: data}
 		}
 	}
-	return nil
+	return failure
 }
 
 func (c *connection) receiveOne(data, related []byte) error {

@@ -36,12 +36,22 @@ func newEventReader(in io.Reader, place *streamPlace) *eventReader {
 // skipped with a *BadMessageError, after which reading can go on.
 func (r *eventReader) next() (event, error) {
 	var current event
-	var tooLarge *BadMessageError
+	var skipped *excerpt // once the data is past the limit
+	skip := func(parts ...[]byte) {
+		if skipped == nil {
+			skipped = &excerpt{}
+			skipped.add(current.data)
+			current.data = nil
+		}
+		skipped.add(parts...)
+	}
 	id := r.place.lastID
 	for {
 		line, err := r.lines.Next()
 		if bad, ok := errors.AsType[*BadMessageError](err); ok {
-			tooLarge = bad
+			if start, isData := bytes.CutPrefix(bad.Start, []byte("data:")); isData {
+				skip(start, bad.end)
+			}
 			continue
 		}
 		if err != nil {
@@ -49,8 +59,8 @@ func (r *eventReader) next() (event, error) {
 		}
 		if len(line) == 0 {
 			r.place.lastID = id
-			if tooLarge != nil {
-				return event{}, tooLarge
+			if skipped != nil {
+				return event{}, skipped.tooLarge()
 			}
 			if len(bytes.TrimSpace(current.data)) > 0 {
 				return current, nil
@@ -73,8 +83,8 @@ func (r *eventReader) next() (event, error) {
 			}
 		case "data":
 			switch {
-			case len(current.data)+len(value) > MaxMessageSize:
-				tooLarge = badMessage(CodeInvalidRequest, ErrTooLarge, current.data, value)
+			case skipped != nil || len(current.data)+len(value) > MaxMessageSize:
+				skip(value)
 			case current.data == nil:
 				current.data = value
 			default:

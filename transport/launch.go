@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 )
 
@@ -44,7 +45,7 @@ func launchPlainly(_ context.Context, command Command) (*Process, error) {
 			if cmd.ProcessState.Exited() {
 				return cmd.ProcessState.ExitCode(), ""
 			}
-			return -1, cmd.ProcessState.String()
+			return -1, strings.TrimPrefix(cmd.ProcessState.String(), "signal: ")
 		},
 		Stop: func() {
 			_ = stdin.Close()

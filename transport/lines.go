@@ -27,33 +27,46 @@ func newLineReader(in io.Reader, buffer, limit int) *LineReader {
 // past the limit is skipped with a *BadMessageError, after which reading can go on.
 func (r *LineReader) Next() ([]byte, error) {
 	var parts [][]byte
+	var skipped excerpt
 	size := 0
-	for {
-		part, ended, err := r.part()
+	for ended := false; !ended; {
+		part, last, err := r.part()
 		if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
 			return nil, err
 		}
-		size += len(part)
-		if !ended && err == nil {
-			parts = append(parts, bytes.Clone(part))
-			if size > r.limit && len(parts) > 3 {
-				parts = [][]byte{parts[0], parts[len(parts)-2], parts[len(parts)-1]}
-			}
-			continue
+		if ended = last || err != nil; !ended {
+			part = bytes.Clone(part)
 		}
 		parts = append(parts, part)
-		if size > r.limit {
-			end := bytes.Join(parts[max(0, len(parts)-3):], nil)
-			start := bytes.Clone(bytes.TrimPrefix(parts[0], []byte("data:"))) // where it is an event's
-			return nil, badMessage(CodeInvalidRequest, ErrTooLarge, start, end)
+		if size += len(part); size > r.limit {
+			skipped.add(parts...)
+			parts = nil
 		}
-		line := bytes.TrimSuffix(bytes.Join(parts, nil), []byte("\r"))
-		if !r.started {
-			r.started = true
-			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
-		}
-		return line, nil
 	}
+	if size > r.limit {
+		r.started = true
+		return nil, skipped.tooLarge()
+	}
+	line := bytes.TrimSuffix(bytes.Join(parts, nil), []byte("\r"))
+	if !r.started {
+		r.started = true
+		line = bytes.TrimPrefix(line, []byte("\uFEFF"))
+	}
+	return line, nil
+}
+
+// excerpt keeps the two ends of something too large to keep, however it is cut up.
+type excerpt struct{ start, end []byte }
+
+func (e *excerpt) add(parts ...[]byte) {
+	for _, part := range parts {
+		e.start = append(e.start, part[:min(len(part), maxLogLine-len(e.start))]...)
+		e.end = lastBytes(append(e.end, lastBytes(part)...))
+	}
+}
+
+func (e *excerpt) tooLarge() *BadMessageError {
+	return badMessage(CodeInvalidRequest, ErrTooLarge, e.start, e.end)
 }
 
 // part returns what has arrived of the current line, valid until the next call.

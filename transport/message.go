@@ -98,6 +98,8 @@ type BadMessageError struct {
 	Response bool
 	// Start is how the bytes began.
 	Start []byte
+
+	end []byte
 }
 
 func (e *BadMessageError) Error() string { return e.Reason.Error() }
@@ -126,6 +128,7 @@ func ParseMessage(data []byte) (*Message, error) {
 			*into, err = s.members()
 			return err
 		}
+		*into = nil // of a repeated key the last one counts
 		value, err := s.value()
 		if string(value) != "null" {
 			invalid = fmt.Errorf("%q must be an object", name)
@@ -206,12 +209,16 @@ var (
 	versionKey = regexp.MustCompile(`"jsonrpc"\s*:`)
 )
 
+// edge is how much of each end of a bad message is searched.
+const edge = 512
+
+func lastBytes(data []byte) []byte { return data[max(0, len(data)-edge):] }
+
 // badMessage makes out what it can from the two ends of a message, so that the
 // one call that it belongs to can fail at once.
 func badMessage(code int, reason error, start, end []byte) *BadMessageError {
-	const edge = 512
-	bad := &BadMessageError{Code: code, Reason: reason, Start: start}
-	start, end = start[:min(len(start), edge)], end[max(0, len(end)-edge):]
+	start, end, whole := start[:min(len(start), edge)], lastBytes(end), start
+	bad := &BadMessageError{Code: code, Reason: reason, Start: whole, end: end}
 	if !versionKey.Match(start) && !versionKey.Match(end) {
 		return bad
 	}

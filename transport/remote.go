@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -60,7 +62,14 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 }
 
 func sameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host)
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+func port(address *url.URL) string {
+	if address.Scheme == "https" {
+		return cmp.Or(address.Port(), "443")
+	}
+	return cmp.Or(address.Port(), "80")
 }
 
 func (r *remote) request(ctx context.Context, method string, address *url.URL, body io.Reader, header http.Header) (*http.Response, error) {
@@ -87,8 +96,13 @@ func (r *remote) request(ctx context.Context, method string, address *url.URL, b
 func (r *remote) post(x *exchange, address *url.URL, header http.Header, read func(*http.Response) error) error {
 	ctx, cancel := context.WithCancel(r.life)
 	defer cancel()
+	// A client that was handed to us may not trace. Only one that does can show
+	// that the request never had a connection.
+	x.sent.Store(true)
+	var traced sync.Once
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GotConn:      func(httptrace.GotConnInfo) { x.sent.Store(true); x.writing() },
+		GetConn:      func(string) { traced.Do(func() { x.sent.Store(false) }) },
+		GotConn:      func(httptrace.GotConnInfo) { traced.Do(func() {}); x.sent.Store(true); x.writing() },
 		WroteRequest: func(httptrace.WroteRequestInfo) { x.reading() },
 	})
 	header.Set("Content-Type", jsonType)
@@ -99,7 +113,7 @@ func (r *remote) post(x *exchange, address *url.URL, header http.Header, read fu
 	go func() {
 		resp, err := r.request(ctx, http.MethodPost, address, bytes.NewReader(x.message.JSON()), header)
 		if err == nil {
-			x.sent.Store(true) // a client that was handed to us may not trace
+			traced.Do(x.reading)
 			err = read(resp)
 			_ = resp.Body.Close()
 		}
@@ -146,12 +160,15 @@ func (r *remote) readEvents(events *eventReader, related []byte) error {
 		next, err := events.next()
 		switch {
 		case err != nil:
-		case next.name == "endpoint":
+		case next.name == "endpoint" && r.config.Type != SSE:
 			return ErrSpeaksSSE
 		case next.name == "" || next.name == "message":
 			err = r.receive(next.data, related)
 		}
 		if bad, ok := errors.AsType[*BadMessageError](err); ok {
+			if bad.ID == nil {
+				bad.ID = related
+			}
 			r.reject(bad)
 			r.log("stream", string(bad.Start[:min(len(bad.Start), maxLogLine)]))
 		} else if err != nil {

@@ -10,7 +10,7 @@ import (
 // Limits on what a peer may send.
 const (
 	MaxMessageSize = 64 << 20
-	MaxDepth       = 1000
+	maxDepth       = 1000
 )
 
 var errTooDeep = errors.New("JSON is nested more than 1,000 levels deep")
@@ -92,7 +92,7 @@ func (s *scanner) object(member func(key []byte) error) error {
 
 // sequence passes the opening bracket and the items up to the closing one.
 func (s *scanner) sequence(closing byte, item func() error) error {
-	if s.depth++; s.depth > MaxDepth {
+	if s.depth++; s.depth > maxDepth {
 		return errTooDeep
 	}
 	s.pos++

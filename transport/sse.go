@@ -17,6 +17,9 @@ type sse struct {
 }
 
 func (t *sse) Start(ctx context.Context) error {
+	if err := t.startable(); err != nil {
+		return err
+	}
 	defer context.AfterFunc(ctx, func() { t.close(context.Cause(ctx)) })()
 	if limit := t.config.ConnectTimeout; limit > 0 {
 		defer time.AfterFunc(limit, func() { t.close(&TimeoutError{"connect_timeout", limit}) }).Stop()

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,9 +21,10 @@ const (
 // stdio talks to a child process, one message a line.
 type stdio struct {
 	*connection
-	process *Process
-	writer  chan struct{} // held while a line is being written
-	exited  chan struct{}
+	launching sync.Mutex // so that Stop cannot miss a child that is being started
+	process   *Process
+	writer    chan struct{} // held while a line is being written
+	exited    chan struct{}
 
 	outputMu sync.Mutex
 	output   []string
@@ -36,12 +38,10 @@ func newStdio(config Config) *stdio {
 }
 
 func (t *stdio) Start(ctx context.Context) error {
-	process, err := t.config.Launcher(ctx, t.config.Command)
+	process, err := t.launch(ctx)
 	if err != nil {
 		return err
 	}
-	t.process = process
-	t.started.Store(true)
 
 	var readers sync.WaitGroup
 	readers.Go(t.readMessages)
@@ -60,8 +60,33 @@ func (t *stdio) Start(ctx context.Context) error {
 	return nil
 }
 
+// launch starts the child, unless Stop or the connect timeout comes first.
+func (t *stdio) launch(ctx context.Context) (_ *Process, err error) {
+	t.launching.Lock()
+	defer t.launching.Unlock()
+	if err := t.startable(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(t.life, func() { cancel(ErrStopped) })()
+	if limit := t.config.ConnectTimeout; limit > 0 {
+		defer time.AfterFunc(limit, func() { cancel(&TimeoutError{"connect_timeout", limit}) }).Stop()
+	}
+	if t.process, err = t.config.Launcher(ctx, t.config.Command); err != nil {
+		if errors.Is(err, context.Canceled) {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+		return nil, err
+	}
+	t.started.Store(true)
+	return t.process, nil
+}
+
 func (t *stdio) Stop() {
 	t.close(ErrStopped)
+	t.launching.Lock()
+	defer t.launching.Unlock()
 	if t.started.Load() {
 		t.process.Stop()
 	}
@@ -138,7 +163,7 @@ func (t *stdio) readStderr() {
 	for {
 		line, err := lines.Next()
 		if bad, ok := errors.AsType[*BadMessageError](err); ok {
-			line = append(bad.Start, "…"...)
+			line = append(bad.Start[:maxLogLine-len("…")], "…"...)
 		} else if err != nil {
 			return
 		}

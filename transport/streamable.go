@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 )
@@ -26,12 +27,15 @@ type streamable struct {
 const (
 	defaultStreamRetry = 250 * time.Millisecond
 	maxStreamRetry     = 30 * time.Second
-	// resumeAttempts bounds tries in a row that bring nothing new.
+	// resumeAttempts bounds tries in a row that open no stream.
 	resumeAttempts = 3
 )
 
 // Start does nothing on the network: there is no connection apart from requests.
 func (t *streamable) Start(context.Context) error {
+	if err := t.startable(); err != nil {
+		return err
+	}
 	t.started.Store(true)
 	return nil
 }
@@ -113,9 +117,11 @@ func (t *streamable) readRefusal(x *exchange, resp *http.Response, inSession boo
 	answer, err := ParseMessage(body)
 	isError := err == nil && answer.Error != nil && x.message.IsRequest()
 	isOurs := isError && bytes.Equal(answer.ID, x.message.ID)
+	// These codes are about the request itself, which may have run.
+	handled := isOurs && slices.Contains([]int{CodeMethodNotFound, CodeInvalidParams, CodeInternalError, CodeResourceNotFound}, answer.ErrorCode())
 	// The specification says 404. Many servers say 400, and name the session.
-	lost := status == http.StatusNotFound && (!isOurs || answer.ErrorCode() != CodeMethodNotFound) ||
-		status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session"))
+	lost := !handled && (status == http.StatusNotFound ||
+		status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session")))
 	switch {
 	case inSession && lost:
 		x.sent.Store(false)
@@ -146,14 +152,17 @@ func (t *streamable) readAnswer(x *exchange, resp *http.Response) error {
 func (t *streamable) readAnswerStream(x *exchange, resp *http.Response) error {
 	var place streamPlace
 	dropped := t.readEvents(newEventReader(resp.Body, &place), x.message.ID)
+	var asked time.Duration // by Retry-After
 	for failures := 0; failures < resumeAttempts && place.lastID != "" && !x.modern(); {
-		if !pause(x.ctx, cmp.Or(place.retry, defaultStreamRetry)) {
+		if !pause(x.ctx, max(asked, cmp.Or(place.retry, defaultStreamRetry))) {
 			break
 		}
-		if opened, _ := t.follow(x.ctx, &place, x.message.ID, func() {}); opened {
+		opened, err := t.follow(x.ctx, &place, x.message.ID, func() {})
+		failures, asked = failures+1, 0
+		if opened {
 			failures = 0
-		} else {
-			failures++
+		} else if refusal, ok := errors.AsType[*StatusError](err); ok {
+			asked = refusal.RetryAfter
 		}
 	}
 	return dropped
