@@ -51,13 +51,18 @@ func (l *link) probe(ctx context.Context) error {
 		select {
 		case first = <-probed:
 		case second := <-initialized:
-			// A slow modern child answers both at once, in either order.
+			// A slow modern child answers both, in either order. If it refuses
+			// initialize, only the probe can still succeed.
+			var enough <-chan time.Time
+			if second.err != nil || second.answer.Error == nil {
+				enough = time.After(100 * time.Millisecond)
+			}
 			select {
 			case first = <-probed:
 				again := make(chan outcome, 1)
 				again <- second
 				initialized = again
-			case <-time.After(100 * time.Millisecond):
+			case <-enough:
 				return l.fallBack(ctx, second)
 			}
 		}
