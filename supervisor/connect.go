@@ -44,6 +44,9 @@ func (in *instance) dial(epoch context.Context, config transport.Config) (*link,
 		revision = transport.LatestLegacy
 	}
 	link, err := in.dialRevision(epoch, config, revision)
+	if is[*protocolError](err) {
+		server.probeHarms.Store(false) // an update may have made it modern, so the next attempt probes
+	}
 	harm, harmed := errors.AsType[*probeError](err)
 	if !harmed || epoch.Err() != nil {
 		return link, err
