@@ -91,6 +91,9 @@ func (in *instance) keepAlive(epoch context.Context) {
 		if problem == nil {
 			err := in.hold(epoch, link)
 			ran = time.Since(link.since)
+			if err == nil || ran >= stableRun {
+				retries = schedule{} // earlier failures are forgiven, however this run ended
+			}
 			if err == nil || retries.renew(err, ran) {
 				continue
 			}
