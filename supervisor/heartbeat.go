@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"perch/registry"
 	"perch/transport"
 )
 
@@ -91,6 +92,9 @@ func (l *link) ping(patience time.Duration) error {
 	switch {
 	case err == nil && answer.ErrorCode() == transport.CodeUnsupportedRevision:
 		return refusal(method, answer) // it has been replaced by a server of another revision
+	case l.modern && l.instance.server.settings.Load().Protocol == registry.Auto &&
+		(isUnrecognised(err) || err == nil && answer.Error != nil && answer.ErrorCode() != transport.CodeInternalError):
+		return &protocolError{reason: "it no longer answers server/discover"} // a legacy server has taken its place
 	case timedOut || errors.Is(err, context.DeadlineExceeded):
 		return &heartbeatError{patience}
 	case refused && status.Status == http.StatusTooManyRequests:
