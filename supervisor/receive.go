@@ -63,11 +63,12 @@ func (l *link) receiveLog(m *transport.Message) {
 }
 
 func (l *link) receiveOther(m *transport.Message) {
+	// In this order, since a call registers its task and then leaves.
+	caller, ambiguous := l.addressee(m)
 	if f := l.tasks.concerning(m); f != nil {
 		f.call.Caller.Notify(withoutSubscriptionID(m))
 		return
 	}
-	caller, ambiguous := l.addressee(m)
 	switch {
 	case caller != nil:
 		caller.Notify(m)
@@ -83,10 +84,12 @@ func (l *link) addressee(m *transport.Message) (caller Caller, ambiguous bool) {
 	var f *flight
 	if m.Related != nil {
 		f = l.flights.find(m.Related)
-	} else if task := relatedTask(m); task != "" {
+	} else if task := cmp.Or(relatedTask(m), statusOf(m)); task != "" {
 		f, ambiguous = l.flights.sole(func(f *flight) bool { return f.call.Request.Params.Text("taskId") == task })
 		if f == nil {
-			f = l.tasks.concerning(m)
+			// A server may speak of a task before the answer that names it.
+			creating, several := l.flights.sole(func(f *flight) bool { return f.call.Request.Params.Has("task") })
+			f, ambiguous = cmp.Or(l.tasks.concerning(m), creating), ambiguous || several
 		}
 	} else {
 		f, ambiguous = l.flights.sole(func(*flight) bool { return true })

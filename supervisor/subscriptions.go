@@ -177,7 +177,13 @@ func (l *link) keepWatch(w *watch, uri string) {
 	}
 	params := transport.Object{}.WithText("uri", uri)
 	answer, err := l.request(l.life, "resources/subscribe", params)
-	if confirm(answer, err); err == nil && answer.Error == nil {
+	switch confirm(answer, err); {
+	case err != nil:
+		// Nobody waits for the word on a renewal, so its failure must be on record.
+		l.instance.server.note("subscribing to %.200q failed: %v", uri, err)
+	case answer.Error != nil:
+		l.instance.server.note("subscribing to %.200q failed: %v", uri, refusal("resources/subscribe", answer))
+	default:
 		<-w.ctx.Done()
 		_, _ = l.request(l.life, "resources/unsubscribe", params) // updates that still come reach nobody
 	}

@@ -41,6 +41,14 @@ func relatedTask(m *transport.Message) string {
 	return m.Meta().Object(transport.MetaRelatedTask).Text("taskId")
 }
 
+// statusOf returns the task whose status a notification reports, or "".
+func statusOf(m *transport.Message) string {
+	if !strings.HasPrefix(m.Method, "notifications/tasks") {
+		return ""
+	}
+	return m.Params.Text("taskId")
+}
+
 // isPersonal reports a notification that only one caller may see.
 func isPersonal(m *transport.Message) bool {
 	return m.Params.Has("taskId") || m.Params.Has("elicitationId") || relatedTask(m) != ""
