@@ -29,7 +29,7 @@ type grant struct {
 func newAccess(life context.Context, old *access, endpoint registry.Endpoint, assistants *tokens.Set) *access {
 	a := &access{endpoint, assistants, map[string]*grant{}}
 	admit := func(token, assistant string) {
-		if old != nil && old.grants[token] != nil {
+		if old != nil && old.grants[token] != nil && old.grants[token].assistant == assistant {
 			a.grants[token] = old.grants[token]
 			return
 		}
@@ -47,7 +47,7 @@ func newAccess(life context.Context, old *access, endpoint registry.Endpoint, as
 	}
 	if old != nil {
 		for token, granted := range old.grants {
-			if a.grants[token] == nil {
+			if a.grants[token] != granted {
 				granted.revoke()
 			}
 		}

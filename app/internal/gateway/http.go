@@ -1,7 +1,9 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"mime"
@@ -12,8 +14,13 @@ import (
 	"perch/transport"
 )
 
-// stallLimit is how long a client may take over one read or write.
-const stallLimit = time.Minute
+const (
+	// stallLimit is how long a client may take over one read or write.
+	stallLimit = time.Minute
+	maxBatch   = 1000
+	// maxGreeting bounds what a session keeps of initialize, in memory and on disk.
+	maxGreeting = 256 << 10
+)
 
 // visit is one admitted HTTP request.
 type visit struct {
@@ -68,7 +75,6 @@ func (v *visit) lifetime() (context.Context, context.CancelFunc) {
 
 // readMessages reads a POST. If it is not one message or a batch, it answers and returns nil.
 func (v *visit) readMessages() (messages []*transport.Message, isBatch bool) {
-	const maxBatch = 1000
 	if kind, _, _ := mime.ParseMediaType(v.req.Header.Get("Content-Type")); kind != "application/json" {
 		v.fail(http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
 		return nil, false
@@ -86,9 +92,6 @@ func (v *visit) readMessages() (messages []*transport.Message, isBatch bool) {
 	_ = controller.SetReadDeadline(time.Time{})
 
 	messages, isBatch, refusal := parseMessages(body)
-	if refusal == nil && len(messages) > maxBatch {
-		refusal = new(transport.Message).Refuse(transport.CodeInvalidRequest, "a batch may have 1,000 messages at most")
-	}
 	if refusal != nil {
 		v.reply(http.StatusBadRequest, refusal)
 		return nil, false
@@ -96,9 +99,28 @@ func (v *visit) readMessages() (messages []*transport.Message, isBatch bool) {
 	return messages, isBatch
 }
 
+// splitBatch returns a batch's items, but stops at one past the limit, so that
+// millions of tiny ones cost no memory. For anything else it returns nil.
+func splitBatch(data []byte) (items []json.RawMessage) {
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) || !json.Valid(data) {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	_, _ = decoder.Token() // it is valid, so neither this nor Decode fails
+	for decoder.More() && len(items) <= maxBatch {
+		var item json.RawMessage
+		_ = decoder.Decode(&item)
+		items = append(items, item)
+	}
+	return items
+}
+
 // parseMessages reads one message or a batch. One bad message refuses the whole batch.
 func parseMessages(data []byte) (messages []*transport.Message, isBatch bool, refusal *transport.Message) {
-	items := transport.ParseArray(data)
+	items := splitBatch(data)
+	if len(items) > maxBatch {
+		return nil, true, new(transport.Message).Refuse(transport.CodeInvalidRequest, "a batch may have 1,000 messages at most")
+	}
 	if isBatch = len(items) > 0; !isBatch {
 		items = append(items, data)
 	}
@@ -107,6 +129,12 @@ func parseMessages(data []byte) (messages []*transport.Message, isBatch bool, re
 		if bad, ok := errors.AsType[*transport.BadMessageError](err); ok {
 			return nil, isBatch, bad.Reply()
 		}
+		if isBatch && (m.Method == "initialize" || isModern(m)) {
+			return nil, true, new(transport.Message).Refuse(transport.CodeInvalidRequest, "neither initialize nor a modern message may be in a batch; send it by itself")
+		}
+		if m.Method == "initialize" && len(m.Params.Get("clientInfo"))+len(m.Params.Get("capabilities")) > maxGreeting {
+			return nil, false, m.Refuse(transport.CodeInvalidParams, "clientInfo and capabilities may have 256 KiB together at most")
+		}
 		messages = append(messages, m)
 	}
 	return messages, isBatch, nil
@@ -114,13 +142,18 @@ func parseMessages(data []byte) (messages []*transport.Message, isBatch bool, re
 
 // accepts reports whether the client takes a media type. One that names none takes all.
 func (v *visit) accepts(kind string) bool {
-	accepted := strings.Join(v.req.Header["Accept"], ",")
+	accepted := strings.ToLower(strings.Join(v.req.Header["Accept"], ","))
 	return accepted == "" || strings.Contains(accepted, kind) || strings.Contains(accepted, "*/*")
 }
 
 // fail refuses an HTTP request as a whole.
 func (v *visit) fail(status int, reason string) {
 	v.reply(status, new(transport.Message).Refuse(transport.CodeInvalidRequest, reason))
+}
+
+// interrupted answers a request whose lifetime ended before its answer came.
+func (v *visit) interrupted() {
+	v.fail(http.StatusServiceUnavailable, "Perch stopped, or the token was replaced, before the answer came; check whether the call took effect before you make it again")
 }
 
 func (v *visit) refuseMethod(allowed, reason string) {
@@ -140,7 +173,7 @@ func (v *visit) beginJSON(status int) {
 }
 
 // stream answers with an outbox's messages as events, after an opening that may be empty.
-func (v *visit) stream(ctx context.Context, out *outbox, opening string) {
+func (v *visit) stream(r *reader, opening string) {
 	const keepAlive = 15 * time.Second
 	header := v.w.Header()
 	header.Set("Content-Type", "text/event-stream")
@@ -150,15 +183,18 @@ func (v *visit) stream(ctx context.Context, out *outbox, opening string) {
 	fmt.Fprint(v.w, opening)
 	_ = controller.Flush() // a failure shows again below
 
-	out.drain(ctx, keepAlive, func(batch []entry) error {
+	r.drain(keepAlive, func(batch []entry) error {
 		_ = controller.SetWriteDeadline(time.Now().Add(stallLimit))
 		if len(batch) == 0 {
 			fmt.Fprint(v.w, ":\n\n")
 		}
 		for _, e := range batch {
+			if err := r.ctx.Err(); err != nil {
+				return err
+			}
 			id := ""
-			if out.name != "" {
-				id = eventID(out.name, e.number)
+			if r.out.name != "" {
+				id = eventID(r.out.name, e.number)
 			}
 			if err := transport.WriteEvent(v.w, id, e.message); err != nil {
 				return err

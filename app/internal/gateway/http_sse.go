@@ -17,16 +17,19 @@ func (g *Gateway) serveSSE(v *visit) {
 		s, release := g.sessions.use(id, v.origin, func() *session { return g.newSession(g.life, v.origin, id) })
 		defer g.sessions.drop(id)
 		defer release()
-		v.stream(ctx, s.out, "event: endpoint\ndata: "+v.req.URL.EscapedPath()+"?session="+id+"\n\n")
+		v.stream(s.out.attend(ctx, fromNow), "event: endpoint\ndata: "+v.req.URL.EscapedPath()+"?session="+id+"\n\n")
 	case v.req.Method != http.MethodPost || id == "":
 		v.refuseMethod("GET", "this route serves the HTTP+SSE transport; for streamable HTTP use the one that ends in mcp")
 	default:
 		s, release := g.sessions.use(id, v.origin, func() *session { return nil })
-		if s == nil {
+		if s != nil {
+			defer release()
+		}
+		if s == nil || s.durable {
 			v.fail(http.StatusNotFound, "unknown session; open the event stream again")
 			return
 		}
-		defer release()
+		s.out.awaitRoom(v.req.Context())
 		messages, _ := v.readMessages()
 		for _, m := range messages {
 			s.receive(m, s.out)

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"math"
@@ -28,13 +29,15 @@ func (g *Gateway) serveStreamable(v *visit, mode registry.Mode) {
 		messages, isBatch := v.readMessages()
 		switch {
 		case messages == nil:
-		case isBatch && (modern || isModern(messages[0])):
+		case isBatch && modern:
 			v.fail(http.StatusBadRequest, noBatches)
 		case modern || isModern(messages[0]):
 			g.postModern(v, messages[0])
 		default:
 			g.postLegacy(v, messages, isBatch, mode)
 		}
+	case modern && revision != transport.LatestModern:
+		v.reply(http.StatusBadRequest, refuseRevision(new(transport.Message), revision))
 	case modern || mode == registry.Stateless:
 		v.refuseMethod("POST", "without a session there is only POST")
 	case method == http.MethodGet && v.req.Header.Get(transport.HeaderSession) == "":
@@ -51,6 +54,7 @@ func (g *Gateway) serveStreamable(v *visit, mode registry.Mode) {
 		}
 		g.store.update(s.id, func(record *sessionRecord) { *record = sessionRecord{Version: record.Version, Deleted: true} })
 		g.sessions.drop(v.req.Header.Get(transport.HeaderSession))
+		g.replays.forget(s.id)
 		v.w.WriteHeader(http.StatusOK)
 	default:
 		v.refuseMethod("GET, POST, DELETE", "MCP does not use this method")
@@ -92,10 +96,13 @@ func (g *Gateway) postModern(v *visit, m *transport.Message) {
 	defer out.discard()
 	r := &request{Message: m, origin: v.origin, client: supervisor.Client{ID: v.sharedClientID()}, mirrored: v.req.Header}
 	go func() { out.respond(g.serveModern(ctx, r, out)) }()
-	if responses, plain := out.awaitResponses(ctx, modernPatience); plain && len(responses) == 1 {
+	switch responses, plain := out.awaitResponses(ctx, modernPatience); {
+	case plain && len(responses) == 1:
 		v.reply(modernStatus(responses[0]), responses[0])
-	} else {
-		v.stream(ctx, out, "")
+	case ctx.Err() != nil:
+		v.interrupted()
+	default:
+		v.stream(out.attend(ctx, fromNow), "")
 	}
 }
 
@@ -176,20 +183,24 @@ func (g *Gateway) postLegacy(v *visit, messages []*transport.Message, isBatch bo
 	}
 	responses, plain := out.awaitResponses(ctx, patience)
 	switch {
-	case ctx.Err() != nil:
-		out.discard() // the call goes on, but nobody can come back for its answer
 	case plain && len(responses) > 0 && (out.responsesOnly || v.accepts("application/json")):
 		v.replyAll(responses, isBatch)
+	case ctx.Err() != nil:
+		out.discard() // the call goes on, but nobody can come back for its answer
+		v.interrupted()
+	case out.responsesOnly: // and all its requests were cancelled
+		v.w.WriteHeader(http.StatusAccepted)
 	case s.durable:
 		requestID := messages[0].ID
 		if isBatch {
-			requestID = nil
+			requestID = unnamedRequests
 		}
 		out.name = newStreamName(requestID)
+		r := out.attend(ctx, fromNow)
 		g.replays.add(s.id, out)
-		v.stream(ctx, out, s.primer(out))
+		v.stream(r, s.primer(r))
 	default:
-		v.stream(ctx, out, "")
+		v.stream(out.attend(ctx, fromNow), "")
 		out.discard()
 	}
 }
@@ -214,11 +225,11 @@ func (s *session) revision() string {
 }
 
 // primer is an event with only an id, from which a client can resume. Older clients fail on one.
-func (s *session) primer(out *outbox) string {
+func (s *session) primer(r *reader) string {
 	if s.revision() < transport.LatestLegacy {
 		return ""
 	}
-	return "id: " + eventID(out.name, 0) + "\ndata:\n\n"
+	return "id: " + eventID(r.out.name, r.after) + "\ndata:\n\n"
 }
 
 // resume serves a GET: the session's standing stream, or the rest of one that dropped.
@@ -230,16 +241,22 @@ func (g *Gateway) resume(v *visit, s *session) {
 	switch {
 	case stream == s.out.name:
 		out = s.out
-	case out == nil && requestID != nil:
+	case out == nil && requestID == nil: // a first GET, or the standing stream of an earlier daemon
+		out, after = s.out, fromNow
+	case out == nil && bytes.Equal(requestID, unnamedRequests):
+		v.reply(http.StatusGone, lostAnswer(requestID))
+		return
+	case out == nil:
 		out = newOutbox(1)
 		out.respond(lostAnswer(requestID))
-	case out == nil:
-		v.stream(ctx, s.out, "")
-		return
 	}
-	if !out.rewind(after) {
+	switch r := out.attend(ctx, after); {
+	case r.spent:
+		r.leave()
 		v.w.WriteHeader(http.StatusNoContent) // which tells a client to stop trying
-		return
+	case out.name == "":
+		v.stream(r, "")
+	default:
+		v.stream(r, s.primer(r))
 	}
-	v.stream(ctx, out, "")
 }

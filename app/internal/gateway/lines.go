@@ -31,6 +31,7 @@ func (g *Gateway) ServeBridge(bridge control.Bridge, in io.Reader, conn net.Conn
 	defer s.close()
 	go func() {
 		defer conn.Close()
+		defer s.end()
 		out := bufio.NewWriter(conn)
 		s.out.drain(s.life, 0, func(batch []entry) error {
 			_ = conn.SetWriteDeadline(time.Now().Add(stallLimit))
@@ -43,6 +44,7 @@ func (g *Gateway) ServeBridge(bridge control.Bridge, in io.Reader, conn net.Conn
 
 	lines := transport.NewLineReader(in)
 	for {
+		s.out.awaitRoom(s.life)
 		line, err := lines.Next()
 		if bad, ok := errors.AsType[*transport.BadMessageError](err); ok {
 			s.out.respond(bad.Reply())

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"sync"
@@ -37,6 +38,7 @@ type outbox struct {
 	closed   bool
 	attended bool
 	wake     chan struct{}
+	room     chan struct{}      // closed when the backlog shrinks, if anybody waits for that
 	takeOver context.CancelFunc // ends the present reader
 }
 
@@ -64,14 +66,55 @@ func (o *outbox) push(m *transport.Message) bool {
 	switch {
 	case o.closed || o.responsesOnly:
 		return false
-	case m.ID == nil && m.Params == nil: // a list change, which must not be lost and need not be said twice
-		if !slices.ContainsFunc(o.entries[o.written:], func(e entry) bool { return e.message == m }) {
+	case isListChange(m): // which must not be lost, and need not be said twice
+		if !slices.ContainsFunc(o.entries[o.written:], func(e entry) bool { return sameListChange(e.message, m) }) {
 			o.add(m)
 		}
-	case m.ID != nil || o.backlog < limit:
+	case o.backlog < limit, m.ID != nil && o.backlog < 2*maxBacklog: // notifications cannot crowd out a request
 		o.add(m)
 	}
 	return true
+}
+
+func isListChange(m *transport.Message) bool {
+	for _, change := range listChanges {
+		if m.Method == change.Method {
+			return m.ID == nil
+		}
+	}
+	return false
+}
+
+func sameListChange(a, b *transport.Message) bool {
+	return a.Method == b.Method && bytes.Equal(a.Meta().Get(transport.MetaSubscriptionID), b.Meta().Get(transport.MetaSubscriptionID))
+}
+
+// awaitRoom waits until the client has read enough to be sent more. Responses
+// are never dropped, so a channel calls it before it takes further requests.
+func (o *outbox) awaitRoom(ctx context.Context) {
+	for ctx.Err() == nil {
+		o.mu.Lock()
+		if o.backlog < 2*maxBacklog {
+			o.mu.Unlock()
+			return
+		}
+		if o.room == nil {
+			o.room = make(chan struct{})
+		}
+		room := o.room
+		o.mu.Unlock()
+		select {
+		case <-room:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (o *outbox) clearBacklog() {
+	if o.backlog = 0; o.room != nil {
+		close(o.room)
+		o.room = nil
+	}
 }
 
 // respond adds a response or, with nil, records that a cancelled request gets none.
@@ -106,7 +149,8 @@ func (o *outbox) signal() {
 func (o *outbox) discard() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.closed, o.entries, o.written, o.backlog, o.kept = true, nil, 0, 0, 0
+	o.closed, o.entries, o.written, o.kept = true, nil, 0, 0
+	o.clearBacklog()
 	o.signal()
 }
 
@@ -146,88 +190,6 @@ func (o *outbox) awaitResponses(ctx context.Context, patience time.Duration) (re
 		}
 		if closed {
 			return responses, true
-		}
-	}
-}
-
-// rewind makes what came after an event unwritten again, as far as it was kept.
-// It reports whether the stream has anything left to say.
-func (o *outbox) rewind(after uint64) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for o.written > 0 && o.entries[o.written-1].number > after {
-		o.written--
-		size := o.entries[o.written].size
-		o.kept, o.backlog = o.kept-size, o.backlog+size
-	}
-	return !o.closed || o.written < len(o.entries)
-}
-
-// take returns what is unwritten, and counts it as written.
-func (o *outbox) take() (batch []entry, closed bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	batch = slices.Clone(o.entries[o.written:])
-	o.written, o.kept, o.backlog = len(o.entries), o.kept+o.backlog, 0
-	return batch, o.closed
-}
-
-// trim forgets what has been written and is not needed for resuming.
-func (o *outbox) trim() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	drop := 0
-	for ; drop < o.written && (o.name == "" || o.kept > replayWindow); drop++ {
-		o.kept -= o.entries[drop].size
-	}
-	o.entries, o.written = slices.Delete(o.entries, 0, drop), o.written-drop
-}
-
-// drain writes the stream until it is over, the context ends or another reader
-// takes it over. On a quiet stream, write gets an empty batch now and then.
-func (o *outbox) drain(ctx context.Context, quiet time.Duration, write func([]entry) error) {
-	ctx, leave := o.attend(ctx)
-	defer leave()
-	for idle := false; ctx.Err() == nil; {
-		batch, closed := o.take()
-		if (len(batch) > 0 || idle) && write(batch) != nil {
-			return
-		}
-		if o.trim(); closed {
-			return
-		}
-		var tick <-chan time.Time
-		if quiet > 0 {
-			tick = time.After(quiet)
-		}
-		select {
-		case <-o.wake:
-			idle = false
-		case <-tick:
-			idle = true
-		case <-ctx.Done():
-		}
-	}
-}
-
-// attend makes the caller the stream's one reader.
-func (o *outbox) attend(parent context.Context) (ctx context.Context, leave func()) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.takeOver != nil {
-		o.takeOver()
-	}
-	ctx, cancel := context.WithCancel(parent)
-	replaced := false
-	o.attended, o.takeOver = true, func() { replaced = true; cancel() }
-	return ctx, func() {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		cancel()
-		if replaced {
-			o.signal() // in case this reader took a wake-up meant for its successor
-		} else {
-			o.attended, o.takeOver = false, nil
 		}
 	}
 }

@@ -20,11 +20,14 @@ const (
 	replayLife     = 5 * time.Minute
 )
 
+// unnamedRequests stands for the ids of a batch, or for one too long for a stream's name.
+var unnamedRequests = json.RawMessage("null")
+
 // newStreamName includes the id of the stream's request, if it has one, so that
 // a daemon which never saw the stream can still tell the client what was lost.
 func newStreamName(requestID json.RawMessage) string {
 	if len(requestID) > 128 {
-		requestID = nil
+		requestID = unnamedRequests
 	}
 	return rand.Text()[:12] + "." + base64.RawURLEncoding.EncodeToString(requestID)
 }
@@ -80,6 +83,13 @@ func (r *replays) find(session, stream string) *outbox {
 		}
 	}
 	return nil
+}
+
+// forget drops the streams of a session that was deleted.
+func (r *replays) forget(session string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.all = slices.DeleteFunc(r.all, func(one *replay) bool { return one.session == session })
 }
 
 // trimLocked drops ended streams that are too old or too many, and plans its next run.

@@ -119,7 +119,7 @@ func (s *sessionStore) redeem(id string, from origin) (nonce string, record sess
 	}
 	record.Greeting = t.Greeting
 	s.read(s.path(t.Nonce), &record)
-	return t.Nonce, record, !record.Deleted && record.Greeting != nil
+	return t.Nonce, record, record.Version <= sessionFormat && !record.Deleted && record.Greeting != nil
 }
 
 func (s *sessionStore) path(nonce string) string { return filepath.Join(s.dir, nonce+".json") }
