@@ -68,12 +68,17 @@ func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 // may be nil.
 func Connect(t testing.TB, transport mcp.Transport, revision string, options *mcp.ClientOptions) *Client {
 	t.Helper()
+	return ConnectClient(t, transport, revision, mcp.NewClient(&mcp.Implementation{Name: "perch-tests", Version: "1"}, options))
+}
+
+// ConnectClient is Connect for a client that the test has prepared, such as one with roots.
+func ConnectClient(t testing.TB, transport mcp.Transport, revision string, client *mcp.Client) *Client {
+	t.Helper()
 	// An HTTP+SSE session lasts as long as this context, so only the handshake is timed.
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
 	defer context.AfterFunc(Context(t), cancel)()
 
-	client := mcp.NewClient(&mcp.Implementation{Name: "perch-tests", Version: "1"}, options)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	if err != nil {
 		t.Fatalf("connecting as a %s client: %v", revision, err)

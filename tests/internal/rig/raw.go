@@ -29,6 +29,16 @@ func Post(t testing.TB, url, message string, headers ...string) Reply {
 // Request is Post with another method.
 func Request(t testing.TB, method, url, message string, headers ...string) Reply {
 	t.Helper()
+	resp := Open(t, method, url, message, headers...)
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	Check(t, err)
+	return Reply{resp.StatusCode, resp.Header, string(body)}
+}
+
+// Open is Request for an answer that the test reads as it comes. It is closed when the test ends.
+func Open(t testing.TB, method, url, message string, headers ...string) *http.Response {
+	t.Helper()
 	req, err := http.NewRequestWithContext(Context(t), method, url, strings.NewReader(message))
 	Check(t, err)
 	req.Header.Set("Content-Type", "application/json")
@@ -42,10 +52,8 @@ func Request(t testing.TB, method, url, message string, headers ...string) Reply
 	}
 	resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
 	Check(t, err)
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	Check(t, err)
-	return Reply{resp.StatusCode, resp.Header, string(body)}
+	t.Cleanup(func() { resp.Body.Close() })
+	return resp
 }
 
 // Get reads a path, such as "result.tools.0.name", in the answer's last
