@@ -54,6 +54,9 @@ func (in *instance) dial(epoch context.Context, config transport.Config) (*link,
 	server.note("no good answer to server/discover (%v); starting again with initialize", harm.error)
 	link, err = in.dialRevision(epoch, config, transport.LatestLegacy)
 	server.probeHarms.Store(err == nil)
+	if errors.Is(harm, errWedged) && err != nil {
+		server.answersLate.Store(true)
+	}
 	return link, err
 }
 

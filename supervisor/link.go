@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -28,6 +29,7 @@ type link struct {
 
 	// Fixed before the link takes calls.
 	pid     int
+	stdin   io.Writer
 	modern  bool
 	offered Offer // without lists
 	since   time.Time
@@ -57,7 +59,7 @@ func newLink(in *instance, config transport.Config) (*link, error) {
 	config.Launcher = func(ctx context.Context, command transport.Command) (*transport.Process, error) {
 		process, err := in.server.supervisor.launch(ctx, command)
 		if err == nil {
-			l.pid = process.PID
+			l.pid, l.stdin = process.PID, process.Stdin
 			in.server.note("started process %d", process.PID)
 		}
 		return process, err

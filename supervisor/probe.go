@@ -3,16 +3,23 @@ package supervisor
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"perch/supervisor/internal/process"
 	"perch/transport"
 )
 
 // probePatience is how long a child has the probe to itself. It may be slow
 // rather than silent, so it is then offered initialize as well, not restarted.
 const probePatience = 2 * time.Second
+
+// wedgePatience is how long a child may be silent once it has read the probe.
+const wedgePatience = 4 * time.Second
+
+var errWedged = errors.New("it read the request and then fell silent")
 
 // probeError says that a child may have failed only because it was probed.
 type probeError struct{ error }
@@ -47,9 +54,13 @@ func (l *link) probe(ctx context.Context) error {
 	select {
 	case first = <-probed:
 	case <-impatient:
+		wedged, stop := l.watchForWedging(ctx)
+		defer stop()
 		initialized = inBackground(func() (*transport.Message, error) { return l.sendInitialize(ctx, transport.LatestLegacy) })
 		select {
 		case first = <-probed:
+		case <-wedged:
+			return &probeError{errWedged}
 		case second := <-initialized:
 			// A slow modern child answers both, in either order. If it refuses
 			// initialize, only the probe can still succeed.
@@ -79,6 +90,26 @@ func (l *link) probe(ctx context.Context) error {
 	}
 	answer, err := l.sendInitialize(ctx, revision)
 	return l.fallBack(ctx, outcome{answer, err})
+}
+
+// watchForWedging tells a child that the probe has wedged from one that is still
+// being downloaded, which must not be killed: only the first has read its input.
+func (l *link) watchForWedging(ctx context.Context) (wedged <-chan struct{}, stop func()) {
+	unread, known := process.Unread(l.stdin)
+	if !known || l.instance.server.answersLate.Load() {
+		return nil, func() {}
+	}
+	ctx, stop = context.WithCancel(ctx)
+	silent := make(chan struct{})
+	l.work.Go(func() {
+		for unread > 0 && pause(ctx, probePatience/4) {
+			unread, _ = process.Unread(l.stdin)
+		}
+		if pause(ctx, wedgePatience) {
+			close(silent)
+		}
+	})
+	return silent, stop
 }
 
 // fallBack finishes a legacy handshake that followed a probe.

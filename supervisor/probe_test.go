@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -96,8 +97,8 @@ func TestChildrenThatTakeTheProbeBadlyStillRun(t *testing.T) {
 			p := newPeer(t, c.script)
 			entry := p.child("s")
 			entry.Retry = false
-			if c.name == "wedges" {
-				entry.ConnectTimeout = 5 * time.Second
+			if entry.ConnectTimeout = 0; runtime.GOOS != "linux" {
+				entry.ConnectTimeout = 5 * time.Second // only Linux tells that a child has read the probe
 			}
 			server := supervise(t, entry)
 			equal(t, "verdict", verdict(firstAttempt(t, server)), c.want)

@@ -34,6 +34,8 @@ type Server struct {
 	shared *instance
 	// probeHarms remembers a legacy child that exits or hangs on server/discover.
 	probeHarms atomic.Bool
+	// answersLate remembers a child that seemed to hang on it, and did no better without.
+	answersLate atomic.Bool
 
 	saving sync.Mutex
 	saved  string // the digest of the cache file
