@@ -64,7 +64,7 @@ func (g *Gateway) dispatch(ctx context.Context, r *request) *transport.Message {
 // ambiguousKey finds a routing key that a server might read differently from
 // Perch, and so get round a rule: one that is repeated, in any case.
 func ambiguousKey(params transport.Object) string {
-	for _, key := range [...]string{"name", "arguments", "uri"} {
+	for _, key := range [...]string{"name", "arguments", "uri", "taskId"} {
 		count := 0
 		for _, member := range params {
 			if strings.EqualFold(member.Key, key) {
@@ -101,7 +101,7 @@ func (g *Gateway) freshen(ctx context.Context, r *request, list supervisor.List,
 
 func (g *Gateway) list(ctx context.Context, r *request, list supervisor.List) *transport.Message {
 	if r.Params.Text("cursor") != "" {
-		return r.Refuse(transport.CodeInvalidParams, "unknown cursor: Perch gives every list in one page")
+		return unknownCursor(r)
 	}
 	servers := g.members(r.route)
 	g.freshen(ctx, r, list, servers)
@@ -120,6 +120,10 @@ func (g *Gateway) list(ctx context.Context, r *request, list supervisor.List) *t
 		}
 	}
 	return r.Reply(fields.With(list.Field(), items))
+}
+
+func unknownCursor(r *request) *transport.Message {
+	return r.Refuse(transport.CodeInvalidParams, "unknown cursor: Perch gives every list in one page")
 }
 
 // resolveName finds the tool or prompt that a client names.
@@ -206,6 +210,12 @@ func (g *Gateway) forward(ctx context.Context, r *request, server *supervisor.Se
 	if server == nil {
 		return r.Refuse(transport.CodeInternalError, "this server has been removed from Perch")
 	}
+	if r.route.merged() {
+		params = renameTasks(params, ownTask(server.Name()))
+	}
+	if g.isAnothersTask(r, server, params) {
+		return unknownTask(r)
+	}
 	call := &supervisor.Call{Request: r.WithParams(params), Client: r.client, Caller: r.caller, LogLevel: r.logLevel}
 	if r.route.merged() {
 		call.Caller = taskNamer{r.caller, server.Name()}
@@ -216,7 +226,9 @@ func (g *Gateway) forward(ctx context.Context, r *request, server *supervisor.Se
 		return nil
 	case err != nil:
 		return failure(r.Message, server, err)
-	case r.route.merged() && answer.Error == nil:
+	}
+	g.noteTask(r, server, answer.Result)
+	if r.route.merged() && answer.Error == nil {
 		return answer.WithResult(renameTasks(g.withReadableLinks(r, server, answer.Result), publicTask(server.Name())))
 	}
 	return answer

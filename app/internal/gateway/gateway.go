@@ -50,6 +50,7 @@ type Gateway struct {
 	building   sync.Mutex
 	perClient  atomic.Pointer[[]*supervisor.Server] // those with scope = "client"
 	links      *lru.Cache[string, string]           // the server that mentioned a URI in a result
+	taskOwners *lru.Cache[taskKey, string]          // the assistant that began a task
 }
 
 // New returns a gateway, which serves once it has had Attach and Apply.
@@ -66,6 +67,7 @@ func New(options Options) (*Gateway, error) {
 	g.life, g.end = context.WithCancel(context.Background())
 	g.indexes, _ = lru.New[indexKey, *index](256) // fails only for a size below one
 	g.links, _ = lru.New[string, string](10_000)
+	g.taskOwners, _ = lru.New[taskKey, string](10_000)
 	return g, nil
 }
 

@@ -11,7 +11,11 @@ import (
 	"perch/transport"
 )
 
-const maxRounds = 32
+const (
+	maxRounds = 32
+	// maxQuestions bounds one round.
+	maxQuestions = 256
+)
 
 // serveLegacy dispatches a request. If a modern server wants input, it asks the
 // client in the legacy way and sends the request again.
@@ -42,6 +46,9 @@ func (g *Gateway) serveLegacy(ctx context.Context, r *request) *transport.Messag
 
 // gatherInput puts a round's requests to the client, all at once.
 func gatherInput(ctx context.Context, r *request, requests transport.Object) (responses transport.Object, refusal *transport.Message) {
+	if len(requests) > maxQuestions {
+		return nil, r.Refuse(transport.CodeInternalError, fmt.Sprintf("the server asks more than %d things at once", maxQuestions))
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	responses = make(transport.Object, len(requests))

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -105,7 +106,11 @@ func (g *Gateway) dispatchVisiting(ctx context.Context, r *request) *transport.M
 
 // binding is what a retry must have in common with its first request.
 func (r *request) binding() string {
-	return strings.Join([]string{"requestState", r.assistant, r.route.server, r.Method, r.Params.Text("name"), r.Params.Text("uri")}, "\x00")
+	// A client may encode the arguments anew, so order and spelling must not count.
+	arguments := map[string]any{}
+	_ = json.Unmarshal(r.Params.Object("arguments").JSON(), &arguments) // a number out of range is left out both times
+	binding, _ := json.Marshal([]any{"requestState", r.assistant, r.route.server, r.Method, r.Params.Text("name"), r.Params.Text("uri"), arguments})
+	return string(binding)
 }
 
 func (g *Gateway) park(r *request, call *parkable, requests transport.Object) *transport.Message {
@@ -113,7 +118,7 @@ func (g *Gateway) park(r *request, call *parkable, requests transport.Object) *t
 	nonce := rand.Text()
 	if !g.parking.add(nonce, call) {
 		call.cancel(errors.New("too many calls wait for input"))
-		return r.Refuse(transport.CodeInternalError, "too many calls wait for input already")
+		return r.Refuse(transport.CodeInternalError, "too many calls wait for input already; answer some, or try again in ten minutes")
 	}
 	return r.Reply(transport.Object{}.WithText("resultType", "input_required").With("inputRequests", requests.JSON()).
 		WithText("requestState", g.store.statePrefix()+g.store.sign(nonce, r.binding())))

@@ -97,7 +97,12 @@ func (g *Gateway) subscribe(ctx context.Context, r *request, uri string, notify 
 func (g *Gateway) withReadableLinks(r *request, server *supervisor.Server, result transport.Object) transport.Object {
 	link := func(holder transport.Object) transport.Object {
 		uri := holder.Text("uri")
-		if uri == "" || len(uri) > maxLink {
+		if uri == "" || len(uri) > maxLink || server.Offer(r.client.ID).Capability("resources") == nil {
+			return nil
+		}
+		if scheme(uri) == "https" || scheme(uri) == "http" {
+			// Clients open these themselves, so they stay as they are, whoever else mentions them.
+			g.links.Add(uri, server.Name())
 			return nil
 		}
 		owner, claimed := g.claimant(r, g.index(r.route, r.client.ID), uri)

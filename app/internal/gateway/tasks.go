@@ -1,11 +1,13 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 
+	"perch/registry"
 	"perch/supervisor"
 	"perch/transport"
 )
@@ -60,25 +62,50 @@ func (t taskNamer) Ask(ctx context.Context, m *transport.Message) *transport.Mes
 	return answer.WithResult(renameTasks(answer.Result, ownTask(t.server)))
 }
 
+type taskKey struct{ server, id string }
+
+// noteTask remembers who began a task. To a shared server all assistants are
+// one client, so it cannot keep them from each other's tasks itself.
+func (g *Gateway) noteTask(r *request, server *supervisor.Server, result transport.Object) {
+	id := cmp.Or(result.Object("task").Text("taskId"), result.Text("taskId"))
+	if id != "" && len(id) <= maxLink && !strings.HasPrefix(r.Method, "tasks/") {
+		g.taskOwners.Add(taskKey{server.Name(), id}, r.assistant)
+	}
+}
+
+func (g *Gateway) isAnothersTask(r *request, server *supervisor.Server, params transport.Object) bool {
+	if !strings.HasPrefix(r.Method, "tasks/") || server.Settings().Scope == registry.PerClient {
+		return false
+	}
+	owner, known := g.taskOwners.Get(taskKey{server.Name(), params.Text("taskId")})
+	return known && owner != r.assistant
+}
+
+func unknownTask(r *request) *transport.Message {
+	return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("unknown task %.200q", r.Params.Text("taskId")))
+}
+
 func (g *Gateway) routeTask(ctx context.Context, r *request) *transport.Message {
-	id := r.Params.Text("taskId")
-	name, _, named := strings.Cut(id, separator)
+	name, _, named := strings.Cut(r.Params.Text("taskId"), separator)
 	server := g.server(r.route, name)
 	if !named || server == nil {
-		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("unknown task %.200q", id))
+		return unknownTask(r)
 	}
-	return g.forward(ctx, r, server, renameTasks(r.Params, ownTask(name)))
+	return g.forward(ctx, r, server, r.Params)
 }
 
 // listTasks gathers the client's tasks from the running servers that keep a list.
 func (g *Gateway) listTasks(ctx context.Context, r *request) *transport.Message {
 	const maxPages = 100
+	if r.Params.Text("cursor") != "" {
+		return unknownCursor(r)
+	}
 	var tasks []json.RawMessage
 	for _, server := range g.members(r.route) {
 		if !server.Offer(r.client.ID).Capability("tasks").Has("list") || server.Status().Instances == 0 {
 			continue
 		}
-		params := r.Params.Without("cursor")
+		params := r.Params
 		for range maxPages {
 			page := g.forward(ctx, r, server, params)
 			if page == nil {

@@ -51,9 +51,16 @@ func (c claims) add(key string, server *supervisor.Server) {
 	c[key] = server
 }
 
+// contest reports whether any other server has it.
+func (c claims) contest(key string, server *supervisor.Server) bool {
+	owner, claimed := c[key]
+	return claimed && owner != server
+}
+
 // resourceIndex knows which server a URI belongs to.
 type resourceIndex struct {
 	uris      claims // and templates, as written
+	shapes    claims // of templates
 	schemes   claims // "" stands for any
 	templates []template
 }
@@ -70,7 +77,7 @@ func scheme(uri string) string {
 }
 
 func newResourceIndex(servers []*supervisor.Server, offers []*supervisor.Offer) resourceIndex {
-	x := resourceIndex{uris: claims{}, schemes: claims{}}
+	x := resourceIndex{uris: claims{}, shapes: claims{}, schemes: claims{}}
 	for i, server := range servers {
 		claim := func(uri string) {
 			if uri != "" {
@@ -89,12 +96,18 @@ func newResourceIndex(servers []*supervisor.Server, offers []*supervisor.Offer) 
 		}
 		for _, item := range offers[i].Items(supervisor.Templates) {
 			claim(item.Key)
+			x.shapes.add(shape(item.Key), server)
 			x.templates = append(x.templates, newTemplate(server, item.Key))
 		}
 	}
 	slices.SortStableFunc(x.templates, func(a, b template) int { return cmp.Compare(len(b.prefix), len(a.prefix)) })
 	return x
 }
+
+var variables = regexp.MustCompile(`\{([+#./;?&]?)[^}]*\}`)
+
+// shape is a template without its variables' names, which make no difference to what it matches.
+func shape(template string) string { return variables.ReplaceAllString(template, "{$1}") }
 
 func newTemplate(server *supervisor.Server, text string) template {
 	prefix, _, _ := strings.Cut(text, "{")
@@ -110,7 +123,7 @@ func newTemplate(server *supervisor.Server, text string) template {
 // public returns a listed URI or template as the merged route gives it.
 func (x resourceIndex) public(server *supervisor.Server, uri string) string {
 	_, _, looksQualified := unqualify(uri)
-	if owner, claimed := x.uris[uri]; looksQualified || claimed && owner != server {
+	if looksQualified || x.uris.contest(uri, server) || strings.Contains(uri, "{") && x.shapes.contest(shape(uri), server) {
 		return qualify(server.Name(), uri)
 	}
 	return uri
