@@ -219,9 +219,12 @@ func (l *link) read(list List) (listing, error) {
 		if params == nil {
 			extra = answer.Result.Without(list.Field(), "nextCursor")
 		}
-		items, size = append(items, transport.ParseArray(answer.Result.Get(list.Field()))...), size+answer.Size()
+		page := transport.ParseArray(answer.Result.Get(list.Field()))
+		items, size = append(items, page...), size+answer.Size()
 		cursor := answer.Result.Text("nextCursor")
 		switch {
+		case page == nil && answer.Result.Has(list.Field()):
+			return listing{}, fmt.Errorf("%w: %s gives no array of up to 10,000 items", errBadList, list.Method())
 		case len(items) > maxListItems || len(cursors) > maxListItems || size > transport.MaxMessageSize:
 			return listing{}, fmt.Errorf("%w: %s has more than 10,000 items or 64 MiB", errBadList, list.Method())
 		case cursor == "":

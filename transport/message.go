@@ -152,6 +152,9 @@ func ParseMessage(data []byte) (*Message, error) {
 		case "error":
 			err = body(&m.Error, "error")
 		default:
+			if len(m.Extra) == maxParts {
+				return errTooWide
+			}
 			var value []byte
 			value, err = s.value()
 			m.Extra = append(m.Extra, Member{key, value})

@@ -17,7 +17,7 @@ type Member struct {
 	Value json.RawMessage
 }
 
-// ParseObject splits an object into its members. Anything else gives nil.
+// ParseObject splits an object into its members. Anything else gives nil, as do more than 100,000.
 func ParseObject(data []byte) Object {
 	s := scanner{data: data}
 	if s.peek() != '{' {
@@ -30,7 +30,7 @@ func ParseObject(data []byte) Object {
 	return object
 }
 
-// ParseArray splits an array into its items. Anything else gives nil.
+// ParseArray splits an array into its items. Anything else gives nil, as do more than 100,000.
 func ParseArray(data []byte) []json.RawMessage {
 	s := scanner{data: data}
 	if s.peek() != '[' {
@@ -38,6 +38,9 @@ func ParseArray(data []byte) []json.RawMessage {
 	}
 	items := []json.RawMessage{}
 	err := s.sequence(']', func() error {
+		if len(items) == maxParts {
+			return errTooWide
+		}
 		item, err := s.value()
 		items = append(items, item)
 		return err
@@ -51,6 +54,9 @@ func ParseArray(data []byte) []json.RawMessage {
 func (s *scanner) members() (Object, error) {
 	object := make(Object, 0, 4)
 	err := s.object(func(key []byte) error {
+		if len(object) == maxParts {
+			return errTooWide
+		}
 		value, err := s.value()
 		object = append(object, Member{Unquote(key), value})
 		return err

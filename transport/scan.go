@@ -11,6 +11,9 @@ import (
 const (
 	MaxMessageSize = 64 << 20
 	maxDepth       = 1000
+	// maxParts bounds what is split up, since a part costs far more than its few
+	// bytes. Values that are only carried may have any number.
+	maxParts = 100_000
 )
 
 var errTooDeep = errors.New("JSON is nested more than 1,000 levels deep")
@@ -22,6 +25,8 @@ type scanner struct {
 	pos   int
 	depth int
 }
+
+var errTooWide = errors.New("a message has more than 100,000 members on one level")
 
 func (s *scanner) unexpected() error {
 	if s.pos >= len(s.data) {

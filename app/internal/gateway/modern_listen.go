@@ -13,7 +13,7 @@ import (
 func (g *Gateway) listen(ctx context.Context, r *request, out *outbox) *transport.Message {
 	filter := r.Params.Object("notifications")
 	uris := transport.ParseArray(filter.Get("resourceSubscriptions"))
-	if filter == nil || len(uris) > maxSubscriptions {
+	if filter == nil || uris == nil && filter.Has("resourceSubscriptions") || len(uris) > maxSubscriptions {
 		return r.Refuse(transport.CodeInvalidParams, "params.notifications must say what to listen for, with at most 1,024 resources")
 	}
 	tag := func(m *transport.Message) *transport.Message {

@@ -12,6 +12,8 @@ import (
 // maxLink leaves out data: URIs, which nobody reads back.
 const maxLink = 2048
 
+const maxSubscribedURI = 8 << 10
+
 // claimant returns the server that has said that a URI is its own. If several
 // have, it returns nil and true.
 func (g *Gateway) claimant(r *request, x *index, uri string) (owner *supervisor.Server, claimed bool) {
@@ -76,6 +78,9 @@ func (g *Gateway) readResource(ctx context.Context, r *request) *transport.Messa
 
 // subscribe registers a client's interest in a resource, under the URI that the client knows.
 func (g *Gateway) subscribe(ctx context.Context, r *request, uri string, notify func(*transport.Message)) (*supervisor.Subscription, *transport.Message) {
+	if len(uri) > maxSubscribedURI {
+		return nil, r.Refuse(transport.CodeInvalidParams, "a URI to subscribe to may have 8 KiB at most")
+	}
 	to, found := g.resolveURI(ctx, r, uri)
 	if !found {
 		return nil, unknownResource(r.Message, uri)
