@@ -61,10 +61,12 @@ func (s *session) legacyRequest(m *transport.Message, out *outbox) *request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	client := supervisor.Client{ID: s.id, Session: legacyCaller{session: s}, Dir: s.dir, Info: s.greeting.Info, Capabilities: s.greeting.Capabilities}
+	logLevel := s.logLevel
 	if s.stateless() {
-		client = supervisor.Client{ID: s.sharedClientID()}
+		// No level can be remembered, and with none a client would get no log at all.
+		client, logLevel = supervisor.Client{ID: s.sharedClientID()}, "info"
 	}
-	return &request{Message: m, origin: s.origin, client: client, caller: legacyCaller{s, out}, logLevel: s.logLevel, objectOutputs: true}
+	return &request{Message: m, origin: s.origin, client: client, caller: legacyCaller{s, out}, logLevel: logLevel, objectOutputs: true}
 }
 
 // sharedClientID groups the requests that have no session by their token.
