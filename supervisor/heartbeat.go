@@ -25,6 +25,8 @@ func (e *heartbeatError) Error() string {
 // doubt asks for a heartbeat now.
 func (l *link) doubt() { signal(l.doubts) }
 
+func (l *link) noteAnswer() { l.answered.Store(new(time.Now())) }
+
 // beat checks the link until it is found dead or is retired.
 func (l *link) beat() {
 	var silentSince time.Time
@@ -50,12 +52,19 @@ func (l *link) beat() {
 			l.heartbeat.Store(int64(time.Since(began)))
 			continue
 		}
+		_, silent := errors.AsType[*heartbeatError](err)
+		if last := l.answered.Load(); last != nil && last.After(silentSince) {
+			silentSince = time.Time{} // any answer ends a silence
+			if silent && last.After(began) {
+				continue
+			}
+		}
 		if silentSince.IsZero() {
 			silentSince = began
 		}
 		// A server that is busy with a call may be slow to answer. Only calls from
 		// before the silence excuse it, or steady traffic would hide a dead link.
-		if _, silent := errors.AsType[*heartbeatError](err); !silent || !l.flights.busySince(silentSince) {
+		if !silent || !l.flights.busySince(silentSince) {
 			l.retire(err)
 			if silent {
 				l.end(err) // nothing in flight will be answered

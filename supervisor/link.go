@@ -38,7 +38,8 @@ type link struct {
 	logging   atomic.Bool            // a legacy server has been told to send its log
 	noise     atomic.Pointer[string] // the last line of stdout that was no message
 	doubts    chan struct{}
-	heartbeat atomic.Int64 // how long the last one took
+	heartbeat atomic.Int64              // how long the last one took
+	answered  atomic.Pointer[time.Time] // when a call last was, if only late
 	flights   flights
 	lists     lists
 	tasks     tasks
@@ -72,7 +73,7 @@ func newLink(in *instance, config transport.Config) (*link, error) {
 	l.transport.SetHandler(transport.Handler{
 		Message:     l.receive,
 		Log:         l.record,
-		Late:        func(id json.RawMessage) { l.flights.leave(string(id)) },
+		Late:        func(id json.RawMessage) { l.noteAnswer(); l.flights.leave(string(id)) },
 		Interrupted: l.doubt,
 		Closed:      l.end,
 	})
@@ -128,6 +129,7 @@ func (l *link) call(ctx context.Context, call *Call) (*transport.Message, error)
 		}
 		return nil, err
 	}
+	l.noteAnswer()
 	answer = l.tasks.observe(f, answer)
 	l.flights.leave(f.id)
 	return answer, nil
