@@ -2,7 +2,9 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,12 +49,9 @@ func (s *Server) watchPaths(ctx context.Context, paths []string) error {
 		return err
 	}
 	defer watcher.Close()
+	paths = withLinkTargets(paths)
 	for _, path := range paths {
-		// The folder above, since editors and builds replace what they write.
-		if err := watcher.Add(filepath.Dir(path)); err != nil {
-			s.note("cannot watch %s: %v", path, err)
-		}
-		s.watchTree(watcher, path)
+		s.watchRoot(watcher, path)
 	}
 	s.note("watching %s", strings.Join(paths, ", "))
 
@@ -61,6 +60,15 @@ func (s *Server) watchPaths(ctx context.Context, paths []string) error {
 	for {
 		select {
 		case event := <-watcher.Events:
+			for _, root := range paths {
+				if event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename) && strings.HasPrefix(root, event.Name+string(filepath.Separator)) {
+					// A folder above it came or went, as in a clean build.
+					s.watchRoot(watcher, root)
+					if _, err := os.Stat(root); err == nil {
+						changed, settled = root, time.After(watchSettle)
+					}
+				}
+			}
 			if event.Op != fsnotify.Chmod && slices.ContainsFunc(paths, func(root string) bool { return isSourceOf(root, event.Name) }) {
 				if event.Has(fsnotify.Create) {
 					s.watchTree(watcher, event.Name)
@@ -78,6 +86,36 @@ func (s *Server) watchPaths(ctx context.Context, paths []string) error {
 			return nil
 		}
 	}
+}
+
+// withLinkTargets adds where symbolic links lead, since a write through one is reported there.
+func withLinkTargets(paths []string) []string {
+	for _, path := range paths {
+		if target, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(paths, target) {
+			paths = append(paths, target)
+		}
+	}
+	return paths
+}
+
+// watchRoot watches a path and the folder above it, since editors and builds replace what they write.
+func (s *Server) watchRoot(watcher *fsnotify.Watcher, root string) {
+	if err := watchFolderOf(watcher, root); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.note("cannot watch %s: %v", root, err)
+	}
+	s.watchTree(watcher, root)
+}
+
+// watchFolderOf watches the folder that holds path or, while that is missing, the nearest above it.
+func watchFolderOf(watcher *fsnotify.Watcher, path string) error {
+	folder := filepath.Dir(path)
+	err := watcher.Add(folder)
+	if errors.Is(err, fs.ErrNotExist) && folder != path {
+		if err = watchFolderOf(watcher, folder); err == nil {
+			err = watcher.Add(folder) // it may have been made meanwhile
+		}
+	}
+	return err
 }
 
 func (s *Server) watchTree(watcher *fsnotify.Watcher, root string) {
