@@ -58,6 +58,8 @@ find_missing() {
 		need "has Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb
 		need "has dbus-daemon" dbus dbus-daemon dbus
 		need has_software_gl libgl1-mesa-dri mesa-dri-drivers mesa
+		need "has zsh" zsh zsh zsh
+		need "has fish" fish fish fish
 	fi
 }
 

@@ -41,6 +41,8 @@ func act(role string, args []string) {
 	switch role {
 	case "report":
 		must(0, json.NewEncoder(os.Stdout).Encode(report{args, os.Environ(), must(os.Getwd())}))
+	case "window":
+		fmt.Println(hasConsoleWindow())
 	case "echo":
 		must(io.Copy(io.MultiWriter(os.Stdout, os.Stderr), os.Stdin))
 		os.Exit(7)

@@ -32,6 +32,8 @@ func writeFile(dir, name, content string, mode fs.FileMode) string {
 	return path
 }
 
+func hasConsoleWindow() bool { return false }
+
 func TestStopTerminatesBeforeItKills(t *testing.T) {
 	for want, command := range map[string]transport.Command{
 		"terminated": {Path: "/bin/sh", Args: []string{"-c", "echo $$; exec sleep 60"}},

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,6 +46,17 @@ func shim(t *testing.T, args ...string) transport.Command {
 	must(0, os.WriteFile(filepath.Join(dir, "npx"), []byte("#!/bin/sh\n"), 0o700))
 	must(0, os.WriteFile(filepath.Join(dir, "npx.cmd"), []byte("@ECHO off\r\n\"%PROGRAM%\" act report %*\r\n"), 0o700))
 	return transport.Command{Path: "npx", Args: args, Env: map[string]string{"Path": dir, "PROGRAM": must(os.Executable())}}
+}
+
+func hasConsoleWindow() bool {
+	window, _, _ := windows.NewLazySystemDLL("kernel32.dll").NewProc("GetConsoleWindow").Call()
+	return window != 0
+}
+
+func TestAChildHasNoConsoleWindow(t *testing.T) {
+	if got := string(must(io.ReadAll(launch(t, actor("window")).Stdout))); got != "false\n" {
+		t.Errorf("asked whether it has a window, the child said %q", got)
+	}
 }
 
 func TestBatchFilesGetTheirArgumentsIntact(t *testing.T) {

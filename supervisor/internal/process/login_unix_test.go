@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +46,10 @@ func TestTheLoginShellCompletesTheEnvironment(t *testing.T) {
 		t.Run(c.shell, func(t *testing.T) {
 			shell, err := exec.LookPath(c.shell)
 			if err != nil {
-				t.Skipf("%s is not installed", c.shell)
+				if runtime.GOOS != "linux" && c.shell == "fish" {
+					t.Skip("make test installs fish only on Linux")
+				}
+				t.Fatalf("%s is not installed; run make test", c.shell)
 			}
 			home := account(t, shell, c.file, c.content)
 			t.Setenv("OWN", "daemon")
