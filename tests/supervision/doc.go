@@ -1,0 +1,3 @@
+// Package supervision tests that the built program keeps servers up and leaves
+// nothing behind, through crashes, dead links, sleep, edits and a refusing disk.
+package supervision
