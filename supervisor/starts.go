@@ -15,7 +15,7 @@ const (
 	// slotTime is how long one start may hold others back, so that a slow server does not.
 	slotTime = time.Second
 	// downloadTime is how long a start waits for another that fetches the same package.
-	downloadTime = 20 * time.Second
+	downloadTime = time.Minute
 )
 
 // starts caps how many children are launched at once.
@@ -23,11 +23,17 @@ type starts struct {
 	slots chan struct{}
 
 	mu       sync.Mutex
-	fetching map[string]chan struct{} // by npx package; closed when its first start is over
+	fetching map[string]*fetch // by npx package
+}
+
+// fetch is the first start of a package.
+type fetch struct {
+	over      chan struct{}
+	succeeded bool
 }
 
 func newStarts() *starts {
-	return &starts{slots: make(chan struct{}, max(4, runtime.NumCPU())), fetching: map[string]chan struct{}{}}
+	return &starts{slots: make(chan struct{}, max(4, runtime.NumCPU())), fetching: map[string]*fetch{}}
 }
 
 // admit waits until a server may start, and returns the function that says how it went.
@@ -56,28 +62,34 @@ func (s *starts) awaitPackage(ctx context.Context, name string) (done func(succe
 	if name == "" {
 		return func(bool) {}
 	}
-	s.mu.Lock()
-	first, taken := s.fetching[name]
-	if !taken {
-		first = make(chan struct{})
-		s.fetching[name] = first
-	}
-	s.mu.Unlock()
-	if taken {
+	tooLong := time.After(downloadTime)
+	for {
+		s.mu.Lock()
+		first, taken := s.fetching[name]
+		if !taken {
+			first = &fetch{over: make(chan struct{})}
+			s.fetching[name] = first
+		}
+		s.mu.Unlock()
+		if !taken {
+			return func(succeeded bool) {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				if first.succeeded = succeeded; !succeeded {
+					delete(s.fetching, name)
+				}
+				close(first.over)
+			}
+		}
 		select {
-		case <-first:
-		case <-time.After(downloadTime):
+		case <-first.over:
+			if !first.succeeded {
+				continue // the package may still be missing, so again only one goes
+			}
+		case <-tooLong:
 		case <-ctx.Done():
 		}
 		return func(bool) {}
-	}
-	return func(succeeded bool) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		close(first)
-		if !succeeded {
-			delete(s.fetching, name)
-		}
 	}
 }
 
@@ -86,6 +98,9 @@ func npxPackage(command transport.Command) string {
 		return ""
 	}
 	for _, arg := range command.Args {
+		if name, ok := strings.CutPrefix(arg, "--package="); ok {
+			return name
+		}
 		if !strings.HasPrefix(arg, "-") {
 			return arg
 		}
