@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"perch/registry"
@@ -30,10 +32,11 @@ type Problem struct {
 func (p *Problem) Error() string { return p.Cause + "\n" + p.NextStep }
 
 const (
-	codeTimeout        = "timeout"
-	codeUnauthorized   = "unauthorized"
-	codeNotMCP         = "not_mcp"
-	codeWrongTransport = "wrong_transport"
+	codeTimeout         = "timeout"
+	codeUnauthorized    = "unauthorized"
+	codeNotMCP          = "not_mcp"
+	codeWrongTransport  = "wrong_transport"
+	codeHeadersStripped = "headers_stripped"
 )
 
 // noiseError is what a child printed in place of MCP.
@@ -60,13 +63,22 @@ func (s *Server) diagnose(err error, config transport.Config, starting bool) *Pr
 		return problem
 	}
 	problem := &Problem{Code: "connection_lost", Cause: err.Error(), NextStep: "If it happens again, read " + s.command("logs") + "."}
-	if !s.diagnoseSettings(problem, err) && !s.diagnoseProcess(problem, err, starting) && !s.diagnoseProtocol(problem, err) {
+	if !s.diagnoseSettings(problem, err) && !s.diagnoseProcess(problem, err, starting) &&
+		!diagnoseHeaders(problem, err, config, starting) && !s.diagnoseProtocol(problem, err) {
 		diagnoseHTTP(problem, err, config, starting)
 	}
 	return problem
 }
 
 func (p *Problem) set(code, nextStep string) { p.Code, p.NextStep = code, nextStep }
+
+// liftAdvice makes the end of a launcher's "what (reason): advice" the next step, so that none is given twice.
+func (p *Problem) liftAdvice(reason error) {
+	mark := "(" + reason.Error() + ")"
+	if what, advice, _ := strings.Cut(p.Cause, mark+": "); advice != "" {
+		p.Cause, p.NextStep = what+mark, strings.ToUpper(advice[:1])+advice[1:]+"."
+	}
+}
 
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
@@ -75,13 +87,18 @@ func is[E error](err error) bool {
 
 func (s *Server) diagnoseSettings(p *Problem, err error) bool {
 	if unset, ok := errors.AsType[*registry.UnsetError](err); ok {
+		p.Cause = fmt.Sprintf("%s needs the environment variable %s, which is not set", unset.Key, unset.Name)
 		p.set("missing_variable", fmt.Sprintf("Set %s in your shell's profile and run %s, or write a default: ${env:%[1]s:-value}.", unset.Name, s.command("restart")))
 	} else if missing, ok := errors.AsType[*process.NotFoundError](err); ok {
+		p.Cause = fmt.Sprintf("the command %q was not found; Perch looked in:\n  %s", missing.Command,
+			cmp.Or(strings.Join(missing.Searched, "\n  "), "no folder, since PATH is empty"))
 		p.set("command_not_found", installAdvice(missing.Command)+" Then run "+s.command("restart")+".")
-	} else if is[*process.DirError](err) {
+	} else if folder, ok := errors.AsType[*process.DirError](err); ok {
+		p.Cause = fmt.Sprintf("cannot use the working folder %s: %v", folder.Dir, folder.Err)
 		p.set("bad_folder", "Create the folder, or correct cwd.")
 	} else if errors.Is(err, fs.ErrPermission) && !is[*net.OpError](err) {
 		p.set("not_executable", "Make the file executable, or name its interpreter as the command.")
+		p.liftAdvice(fs.ErrPermission)
 	} else if is[*registry.Problem](err) {
 		p.set("bad_setting", "Correct it in the registry.")
 	} else {
@@ -123,12 +140,13 @@ func (s *Server) diagnoseProcess(p *Problem, err error, starting bool) bool {
 
 func (s *Server) diagnoseProtocol(p *Problem, err error) bool {
 	timeout, timedOut := errors.AsType[*transport.TimeoutError](err)
-	refused, isProtocol := errors.AsType[*protocolError](err)
 	switch {
 	case errors.Is(err, errLoop):
 		p.set("loop", "Remove it with "+s.command("remove")+": Perch's endpoint belongs in your assistants, not in Perch.")
 		p.lasting = true
 	case is[*noiseError](err):
+		noise, _ := errors.AsType[*noiseError](err)
+		p.Cause = noise.Error()
 		p.set(codeNotMCP, "Check that the command starts an MCP server on stdio; some need an argument for that.")
 	case timedOut && timeout.Key == "read_timeout":
 		p.set(codeTimeout, "If it only needs longer, raise read_timeout. The call may have taken effect.")
@@ -138,9 +156,7 @@ func (s *Server) diagnoseProtocol(p *Problem, err error) bool {
 		p.set("no_heartbeat", "Check the network and the server.")
 	case errors.Is(err, errBadList):
 		p.set("bad_list", "Report it to the server's author. Its last good list stays in use.")
-	case isProtocol && refused.code == transport.CodeHeaderMismatch:
-		p.set("headers_stripped", "A proxy on the way probably drops the Mcp-* headers. Have it pass them, or set protocol = \""+transport.LatestLegacy+"\".")
-	case isProtocol:
+	case is[*protocolError](err):
 		p.set("protocol", "Set protocol to a revision that the server speaks, or update the server.")
 	case errors.Is(err, transport.ErrTooLarge):
 		p.set("too_large", "Ask for less at a time.")
@@ -159,6 +175,28 @@ func (s *Server) diagnoseProtocol(p *Problem, err error) bool {
 	return true
 }
 
+// noSession matches what the official SDKs say to a request that lacks its session's header.
+var noSession = regexp.MustCompile(`(?i)session.?id|during session initialization|not initialized`)
+
+// diagnoseHeaders recognises a server that misses a header which Perch always sends.
+func diagnoseHeaders(p *Problem, err error, config transport.Config, starting bool) bool {
+	refused, isProtocol := errors.AsType[*protocolError](err)
+	status, isStatus := errors.AsType[*transport.StatusError](err)
+	missesSession := (isProtocol || isStatus && status.Status == http.StatusBadRequest) && noSession.MatchString(err.Error())
+	switch {
+	case config.Type != transport.StreamableHTTP:
+		return false
+	case isProtocol && refused.code == transport.CodeHeaderMismatch:
+		p.set(codeHeadersStripped, "A proxy on the way probably drops the Mcp-* headers. Have it pass them, or set protocol = \""+transport.LatestLegacy+"\".")
+	case missesSession || starting && errors.Is(err, transport.ErrSessionExpired):
+		p.Cause = "it forgot the session right after the handshake: " + p.Cause
+		p.set(codeHeadersStripped, "A proxy on the way probably drops the Mcp-Session-Id header. Have it pass that both ways, and keep a session on one instance of the server.")
+	default:
+		return false
+	}
+	return true
+}
+
 func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool) {
 	status, refused := errors.AsType[*transport.StatusError](err)
 	stream, cut := errors.AsType[*transport.StreamError](err)
@@ -167,7 +205,14 @@ func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool)
 	case refused:
 		diagnoseStatus(p, status, config, starting)
 	case cut:
-		p.set("stream_cut", "If this repeats after the same quiet time, a proxy cuts idle streams: raise its timeout, or lower heartbeat_interval.")
+		p.set("stream_cut", "Check whether the server or the network went down.")
+		if silence, ok := errors.AsType[*silenceError](err); ok {
+			p.Cause = fmt.Sprintf("its event stream was cut after %v of silence", silence.lasted.Round(time.Second))
+			p.NextStep = "If this repeats after the same time, a proxy cuts idle streams: raise its timeout."
+			if config.Type == transport.SSE { // only there does a heartbeat's answer travel on the stream
+				p.NextStep += " A heartbeat_interval below that time also keeps the stream busy."
+			}
+		}
 		p.retryAfter = stream.RetryAfter
 	case isOp && op.Op == "proxyconnect":
 		p.set("proxy", "Check HTTPS_PROXY and HTTP_PROXY, or list the host in NO_PROXY.")
@@ -181,6 +226,7 @@ func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool)
 		p.set("refused", "Check that the server is running, and the host and port in the URL.")
 	case starting && config.Type == transport.Stdio:
 		p.set("launch_failed", "Check that the command runs in a terminal.")
+		p.liftAdvice(syscall.ENOEXEC)
 	}
 }
 

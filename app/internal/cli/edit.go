@@ -6,13 +6,18 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"perch/app/control"
 	"perch/registry"
 )
 
-const reloadPatience = 30 * time.Second
+const (
+	reloadPatience = 30 * time.Second
+	// startPatience is how long an edit waits to say how the first start went.
+	startPatience = 8 * time.Second
+)
 
 func (p *program) remove() *cobra.Command {
 	return p.editCommand("remove", "Remove a server from the registry", "Removed", registry.Remove)
@@ -70,13 +75,44 @@ func (p *program) edit(ctx context.Context, name string, change registry.Change,
 	}
 	for _, server := range status.Servers {
 		if server.Name == name && server.State != control.Disabled {
-			p.out.linef("Its state is %s. Follow it with `perch status`.", server.State)
-			p.explain(server)
+			p.printFirstAttempt(p.awaitFirstAttempt(ctx, server))
 			return nil
 		}
 	}
 	p.out.linef("Assistants no longer see it.")
 	return nil
+}
+
+// awaitFirstAttempt returns the server's status once it has started or failed, or else the latest.
+func (p *program) awaitFirstAttempt(ctx context.Context, server control.Server) control.Server {
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	_ = p.daemon.Watch(ctx, func(status control.Status) { // it always ends in an error
+		for _, now := range status.Servers {
+			if now.Name == server.Name && server.State == control.Starting {
+				server = now
+			}
+		}
+		if server.State != control.Starting {
+			cancel()
+		}
+	})
+	return server
+}
+
+func (p *program) printFirstAttempt(server control.Server) {
+	tools := english.Plural(server.Tools, "tool", "")
+	switch server.State {
+	case control.Running:
+		p.out.linef("It is running, with %s.", tools)
+	case control.Idle:
+		p.out.linef("It has %s, and starts when one is called.", tools)
+	case control.Starting:
+		p.out.linef("It is still starting; a first download can take a while. Follow it with `perch status`.")
+	default:
+		p.out.linef("It did not start (%s):", server.State)
+	}
+	p.explain(server)
 }
 
 // reload has a running daemon take up a change that is already on disk.
