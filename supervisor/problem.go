@@ -227,6 +227,7 @@ func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool)
 	case starting && config.Type == transport.Stdio:
 		p.set("launch_failed", "Check that the command runs in a terminal.")
 		p.liftAdvice(syscall.ENOEXEC)
+		p.liftAdvice(syscall.ENOENT)
 	}
 }
 

@@ -69,6 +69,8 @@ func TestEachFailureHasItsCauseAndNextStep(t *testing.T) {
 	text, garbage := filepath.Join(t.TempDir(), "text"), filepath.Join(t.TempDir(), "garbage")
 	rig.Check(t, os.WriteFile(text, nil, 0o600))
 	rig.Check(t, os.WriteFile(garbage, []byte{0, 1, 2}, 0o700))
+	script := filepath.Join(t.TempDir(), "script")
+	rig.Check(t, os.WriteFile(script, []byte("#!/bin/sh\r\n"), 0o700))
 	page := handlerPeer(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") })
 	modern, sse := rig.ConformanceHTTP(t), rig.EverythingSSE(t)
 
@@ -82,6 +84,7 @@ func TestEachFailureHasItsCauseAndNextStep(t *testing.T) {
 		{"bad_folder", shellPeer("true"), `cwd = "~/gone"`, "gone"},
 		{"not_executable", &rig.Peer{Command: []string{text}}, "", "Make it executable"},
 		{"launch_failed", &rig.Peer{Command: []string{garbage}}, "", "\nIf it is a script"},
+		{"launch_failed", &rig.Peer{Command: []string{script}}, "", "\nCheck its #! line"},
 		{"exited_at_start", shellPeer("echo no database >&2; exit 7"), "", "no database"},
 		{"not_mcp", shellPeer("echo Usage; cat >/dev/null"), `connect_timeout = "3s"`, `"Usage"`},
 		{"timeout", shellPeer("cat >/dev/null"), `connect_timeout = "300ms"`, "raise connect_timeout"},
