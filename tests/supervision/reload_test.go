@@ -110,8 +110,7 @@ func TestUnusableFoldersForLogsAndListsStopNothing(t *testing.T) {
 	perch := rig.New(t, newChild(t).entry("s"))
 	// A file in a folder's place refuses even root.
 	rig.Replace(t, filepath.Join(perch.Home, "logs"), "")
-	rig.Check(t, os.Mkdir(filepath.Join(perch.Home, "cache"), 0o700))
-	rig.Replace(t, filepath.Join(perch.Home, "cache", "lists"), "")
+	rig.Replace(t, filepath.Join(perch.Home, "cache"), "")
 	perch.Serve()
 	pid := perch.WaitRunning("s")["s"]
 	equal(t, "pid", begin(t, perch.Connect("/mcp", rig.Legacy), "s__noise", nil).pid(), pid)

@@ -4,12 +4,12 @@
 set -eu
 cd "$(dirname "$0")/../.."
 
-if ! command -v wine >/dev/null || ! command -v x86_64-w64-mingw32-gcc >/dev/null; then
+if ! command -v wine >/dev/null || ! command -v xvfb-run >/dev/null || ! command -v x86_64-w64-mingw32-gcc >/dev/null; then
 	sudo=
 	[ "$(id -u)" = 0 ] || sudo=sudo
 	$sudo apt-get update -qq
 	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
-		gcc-mingw-w64-x86-64-win32 wine wine64
+		gcc-mingw-w64-x86-64-win32 wine wine64 xvfb xauth
 fi
 
 export WINEPREFIX="$PWD/.tools/wine" WINEDEBUG=-all LC_ALL=C.UTF-8
@@ -23,4 +23,5 @@ fi
 
 program="$WINEPREFIX/drive_c/process.test.exe"
 GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go test -c -o "$program" ./supervisor/internal/process
-wine "$program" -test.timeout 5m "$@"
+# Without a display no child could open a console window, and the test of that could not fail.
+xvfb-run -a wine "$program" -test.timeout 5m "$@"

@@ -43,9 +43,10 @@ func In(dir string) Home {
 	return Home{Config: dir, State: dir, Cache: filepath.Join(dir, "cache")}
 }
 
-// Create makes the folders, for their owner only.
+// Create makes the folders, for their owner only. The cache is made when it is
+// written, since Perch runs without one.
 func (h Home) Create() error {
-	for _, dir := range []string{h.Config, h.State, h.Cache} {
+	for _, dir := range []string{h.Config, h.State} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
