@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -206,8 +207,8 @@ func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool)
 		diagnoseStatus(p, status, config, starting)
 	case cut:
 		p.set("stream_cut", "Check whether the server or the network went down.")
-		if silence, ok := errors.AsType[*silenceError](err); ok {
-			p.Cause = fmt.Sprintf("its event stream was cut after %v of silence", silence.lasted.Round(time.Second))
+		if stream.Silence >= time.Second && !errors.Is(stream, io.EOF) {
+			p.Cause = fmt.Sprintf("its event stream was cut after %v of silence", stream.Silence.Round(time.Second))
 			p.NextStep = "If this repeats after the same time, a proxy cuts idle streams: raise its timeout."
 			if config.Type == transport.SSE { // only there does a heartbeat's answer travel on the stream
 				p.NextStep += " A heartbeat_interval below that time also keeps the stream busy."

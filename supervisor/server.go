@@ -198,9 +198,6 @@ func (s *Server) instances() []*instance {
 func (s *Server) config(client *Client) (transport.Config, error) {
 	sources := s.supervisor.options.Sources
 	config, err := s.Settings().TransportConfig(sources)
-	if config.Type != transport.Stdio {
-		config.HTTPClient = newTimingClient()
-	}
 	if config.Command.Dir == "" && client != nil {
 		config.Command.Dir = client.Dir
 	}

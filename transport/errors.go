@@ -52,6 +52,7 @@ func (e *StatusError) Error() string {
 // StreamError says that an event stream ended while it was needed.
 type StreamError struct {
 	Err        error
+	Silence    time.Duration // how long nothing had passed, which gives away a proxy's idle timeout
 	RetryAfter time.Duration // 0 if the server did not say
 }
 

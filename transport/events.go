@@ -24,12 +24,14 @@ type streamPlace struct {
 type eventReader struct {
 	lines *LineReader
 	place *streamPlace
+	// silence is how long the last line, or the stream's end, was waited for.
+	silence time.Duration
 }
 
 func newEventReader(in io.Reader, place *streamPlace) *eventReader {
 	lines := newLineReader(in, 16<<10, MaxMessageSize+len("data: "))
 	lines.crEnds = true
-	return &eventReader{lines, place}
+	return &eventReader{lines: lines, place: place}
 }
 
 // next returns the next event that has data. An event past the limit is
@@ -47,7 +49,9 @@ func (r *eventReader) next() (event, error) {
 	}
 	id := r.place.lastID
 	for {
+		began := time.Now()
 		line, err := r.lines.Next()
+		r.silence = time.Since(began)
 		if bad, ok := errors.AsType[*BadMessageError](err); ok {
 			if start, isData := bytes.CutPrefix(bad.Start, []byte("data:")); isData {
 				skip(start, bad.end)

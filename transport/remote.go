@@ -172,7 +172,7 @@ func (r *remote) readEvents(events *eventReader, related []byte) error {
 			r.reject(bad)
 			r.log("stream", string(bad.Start[:min(len(bad.Start), maxLogLine)]))
 		} else if err != nil {
-			return &StreamError{Err: err, RetryAfter: events.place.retry}
+			return &StreamError{Err: err, Silence: events.silence, RetryAfter: events.place.retry}
 		}
 	}
 }
