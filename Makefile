@@ -10,7 +10,7 @@ PROGRAM := bin/perch$(shell go env GOEXE)
 # Only Linux and the BSDs can be without a display.
 DISPLAY_FOUND := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter darwin windows,$(shell go env GOHOSTOS))
 
-.PHONY: help run build headless test peers lint test-wine
+.PHONY: help run build headless test peers lint soak test-wine
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
@@ -35,6 +35,11 @@ test: peers ## Run every test, with the race detector
 	@$(SETUP)/system-packages.sh test
 	go build -o .tools/bin/perch-tray .
 	go test -race -tags ci -timeout 30m $(TESTFLAGS) $(PACKAGES)
+
+SEED ?= 1
+
+soak: ## On Linux, make 100,000 calls through 1,000 faults; SEED=2 picks others
+	go test -count 1 -timeout 15m -v ./tests/soak -soak.calls 100000 -soak.faults 1000 -soak.seed $(SEED)
 
 peers: ## Install the real servers and clients that the tests use
 	@$(SETUP)/peers.sh

@@ -30,6 +30,11 @@ func (c *Client) Status(ctx context.Context) (Status, error) {
 	return fetch[Status](ctx, c, http.MethodGet, "/status", nil)
 }
 
+// Usage makes the daemon collect its garbage, and returns what it still holds.
+func (c *Client) Usage(ctx context.Context) (Usage, error) {
+	return fetch[Usage](ctx, c, http.MethodGet, "/usage", nil)
+}
+
 // Watch reports the status now and after every change, until the context ends
 // or the daemon goes away. It always returns an error.
 func (c *Client) Watch(ctx context.Context, changed func(Status)) error {

@@ -29,6 +29,12 @@ type Status struct {
 	Servers       []Server `json:"servers"`
 }
 
+// Usage is what the daemon itself holds, which tells whether it leaks.
+type Usage struct {
+	Goroutines int    `json:"goroutines"`
+	HeapBytes  uint64 `json:"heap_bytes"` // live after a collection
+}
+
 // State is where a server is in its life.
 type State string
 

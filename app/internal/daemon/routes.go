@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -18,6 +19,7 @@ const watchGap = 30 * time.Millisecond
 func (d *daemon) controlRoutes() map[string]func(*exchange) error {
 	return map[string]func(*exchange) error{
 		"GET /v1/status":   d.getStatus,
+		"GET /v1/usage":    getUsage,
 		"GET /v1/watch":    d.watch,
 		"POST /v1/reload":  d.postReload,
 		"POST /v1/stop":    d.postStop,
@@ -36,6 +38,14 @@ func (d *daemon) getStatus(x *exchange) error {
 		status.Servers[i].MemoryBytes = memory[status.Servers[i].Name]
 	}
 	return x.send(status)
+}
+
+func getUsage(x *exchange) error {
+	runtime.GC()
+	runtime.GC() // pooled buffers outlive one collection
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	return x.send(control.Usage{Goroutines: runtime.NumGoroutine(), HeapBytes: memory.HeapAlloc})
 }
 
 // watch sends whole statuses, so a watcher that misses some misses nothing.
