@@ -45,7 +45,7 @@ peers: ## Install the real servers and clients that the tests use
 	@$(SETUP)/peers.sh
 
 # Fyne cannot be compiled for another system without that system's C toolchain.
-PORTABLE = $$(go list -tags headless ./... | grep -v '^perch/ui')
+PORTABLE := . ./app/... ./registry/... ./supervisor/... ./transport/...
 
 lint: ## Check formatting, lint, and vet the Windows and macOS builds
 	@$(SETUP)/system-packages.sh build

@@ -222,5 +222,7 @@ func TestSSEEndsWithItsStreamAndBearsARepeatedEndpoint(t *testing.T) {
 		respond(w, eventsType, strings.Repeat("event: endpoint\ndata: /post\n\n", 2)+"retry: 5\n\n")
 	})
 	config.Type = SSE
-	assert.Equal(t, &StreamError{Err: io.EOF, RetryAfter: 5 * time.Millisecond}, await(t, connect(t, config).closed))
+	var cut *StreamError
+	require.ErrorAs(t, await(t, connect(t, config).closed), &cut)
+	assert.Equal(t, &StreamError{Err: io.EOF, Silence: cut.Silence, RetryAfter: 5 * time.Millisecond}, cut)
 }
