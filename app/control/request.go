@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"strings"
 )
 
 // open sends a request and returns the body of a successful answer.
@@ -48,7 +47,7 @@ func (c *Client) open(ctx context.Context, method, path string, body any, header
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		defer resp.Body.Close()
 		reason, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
-		return nil, errors.New(strings.TrimSpace(string(reason)))
+		return nil, parseRefusal(reason)
 	}
 	return resp.Body, nil
 }

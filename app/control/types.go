@@ -19,14 +19,17 @@ type Address struct {
 
 // Status is what the daemon observes at one moment.
 type Status struct {
-	Version       string   `json:"version"`
-	PID           int      `json:"pid"`
-	Endpoint      string   `json:"endpoint"`
-	EndpointError string   `json:"endpoint_error"` // why the endpoint does not listen
-	Registry      string   `json:"registry"`       // the file's path
-	RegistryError string   `json:"registry_error"` // file, line and cause
-	Warnings      []string `json:"warnings"`
-	Servers       []Server `json:"servers"`
+	Version       string `json:"version"`
+	PID           int    `json:"pid"`
+	Endpoint      string `json:"endpoint"`
+	EndpointError string `json:"endpoint_error"` // why the endpoint does not listen
+	Registry      string `json:"registry"`       // the file's path
+	RegistryError string `json:"registry_error"` // file, line and cause
+	Logs          string `json:"logs"`           // the folder
+	// Revision changes whenever the registry or what any server offers does.
+	Revision uint64   `json:"revision"`
+	Warnings []string `json:"warnings"`
+	Servers  []Server `json:"servers"`
 }
 
 // Usage is what the daemon itself holds, which tells whether it leaks.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"perch/app/control"
 	"perch/app/internal/gateway"
+	"perch/registry"
 	"perch/supervisor"
 	"perch/transport"
 )
@@ -36,7 +38,8 @@ func (d *daemon) serveControl() (*http.Server, error) {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, req *http.Request) {
 			x := &exchange{daemon: d, w: w, req: req}
 			if err := handle(x); err != nil && !x.answered {
-				http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+				w.WriteHeader(http.StatusUnprocessableEntity)
+				_ = x.send(refusal(err)) // a client that has left needs no reason
 			}
 		})
 	}
@@ -55,6 +58,22 @@ func (d *daemon) serveControl() (*http.Server, error) {
 		err = atomic.WriteFile(d.options.Home.Control(), bytes.NewReader(data))
 	}
 	return server, err
+}
+
+func refusal(err error) control.Refusal {
+	return control.Refusal{Message: err.Error(), Changed: errors.Is(err, registry.ErrChanged), Problems: problems(err)}
+}
+
+// problems gathers the registry's faults from an error that may join several.
+func problems(err error) (found []registry.Problem) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only this level is meant
+		for _, one := range joined.Unwrap() {
+			found = append(found, problems(one)...)
+		}
+	} else if problem, ok := errors.AsType[*registry.Problem](err); ok {
+		found = append(found, *problem)
+	}
+	return found
 }
 
 // exchange is one request to the control API.

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -38,14 +39,19 @@ type Options struct {
 }
 
 type daemon struct {
-	options    Options
-	log        *slog.Logger
-	supervisor *supervisor.Supervisor
-	gateway    *gateway.Gateway
-	endpoint   endpoint
-	changes    broadcast
-	stop       context.CancelFunc
-	stopped    chan struct{} // closed when another daemon could start
+	options     Options
+	log         *slog.Logger
+	supervision supervisor.Options
+	supervisor  *supervisor.Supervisor
+	gateway     *gateway.Gateway
+	endpoint    endpoint
+	changes     broadcast
+	stop        context.CancelFunc
+	stopped     chan struct{} // closed when another daemon could start
+
+	// revision counts the changes of the registry and of any list.
+	revision  atomic.Uint64
+	switching sync.Mutex
 
 	reloading sync.Mutex
 	tokens    *tokens.Set
@@ -127,13 +133,20 @@ func (d *daemon) assemble() (err error) {
 		return err
 	}
 	userHome, _ := os.UserHomeDir() // without one, "~" is an error where it is used
-	d.supervisor = supervisor.New(supervisor.Options{
+	d.supervision = supervisor.Options{
 		LogDir: h.ServerLogs(), CacheDir: h.Lists(), Version: version,
 		Sources:       registry.Sources{Home: userHome, Dir: userHome},
-		StatusChanged: d.changes.notify, ListChanged: d.gateway.ListChanged, Announced: d.gateway.Announced,
-	})
+		StatusChanged: d.changes.notify, ListChanged: d.listChanged, Announced: d.gateway.Announced,
+	}
+	d.supervisor = supervisor.New(d.supervision)
 	d.gateway.Attach(d.supervisor)
 	d.endpoint.handler = d.gateway
 	d.endpoint.log = d.log
 	return nil
+}
+
+func (d *daemon) listChanged(server, client string, list supervisor.List) {
+	d.gateway.ListChanged(server, client, list)
+	d.revision.Add(1)
+	d.changes.notify()
 }

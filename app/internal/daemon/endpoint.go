@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
+	"strings"
 	"sync"
 	"time"
 )
@@ -35,16 +37,18 @@ type endpoint struct {
 }
 
 func listen(address string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
-	if err != nil {
-		return nil, err
+	host, port, err := net.SplitHostPort(address)
+	if strings.EqualFold(host, "localhost") {
+		host = "127.0.0.1" // whatever the hosts file says
 	}
-	// "localhost" is whatever the hosts file says.
-	if bound, ok := listener.Addr().(*net.TCPAddr); !ok || !bound.IP.IsLoopback() {
-		_ = listener.Close()
+	if ip, _ := netip.ParseAddr(host); err != nil || !ip.IsLoopback() {
 		return nil, errors.New("it is not a loopback address")
 	}
-	return listener, nil
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		err = op.Err // without the address, which callers give
+	}
+	return listener, err
 }
 
 func serve(listener net.Listener, handler http.Handler, log *slog.Logger) *http.Server {
@@ -77,9 +81,6 @@ func (e *endpoint) listenOn(wanted string, changed func()) {
 	}
 	listener, err := listen(wanted)
 	if err != nil {
-		if op, ok := errors.AsType[*net.OpError](err); ok {
-			err = op.Err
-		}
 		e.err = fmt.Errorf("cannot listen on %s (%w). Stop the program that has this port, or change listen under [endpoint]", wanted, err)
 		if !repeated {
 			e.log.Error(e.err.Error())
@@ -89,6 +90,20 @@ func (e *endpoint) listenOn(wanted string, changed func()) {
 	}
 	e.leave()
 	e.server, e.address = serve(listener, e.handler, e.log), listener.Addr().String()
+}
+
+// available says why the endpoint could not move to an address.
+func (e *endpoint) available(address string) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if address == e.wanted || address == e.address {
+		return nil
+	}
+	listener, err := listen(address)
+	if err != nil {
+		return fmt.Errorf("cannot listen on %s (%w); choose another port", address, err)
+	}
+	return listener.Close()
 }
 
 func (e *endpoint) tryAgain(wanted string, changed func()) {

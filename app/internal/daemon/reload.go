@@ -93,6 +93,9 @@ func (d *daemon) reload() {
 	d.mu.Lock()
 	d.registry, d.registryError = reg, err
 	d.mu.Unlock()
+	if !reflect.DeepEqual(reg, previous) {
+		d.revision.Add(1)
+	}
 }
 
 // edit changes the file, and returns once the change is in effect.

@@ -18,17 +18,25 @@ const watchGap = 30 * time.Millisecond
 
 func (d *daemon) controlRoutes() map[string]func(*exchange) error {
 	return map[string]func(*exchange) error{
-		"GET /v1/status":   d.getStatus,
-		"GET /v1/usage":    getUsage,
-		"GET /v1/watch":    d.watch,
-		"POST /v1/reload":  d.postReload,
-		"POST /v1/stop":    d.postStop,
-		"POST /v1/enabled": d.postEnabled,
-		"POST /v1/restart": d.postRestart,
-		"GET /v1/tools":    d.getTools,
-		"GET /v1/logs":     d.getLogs,
-		"POST /v1/call":    d.postCall,
-		"POST /v1/bridge":  d.postBridge,
+		"GET /v1/status":    d.getStatus,
+		"GET /v1/usage":     getUsage,
+		"GET /v1/watch":     d.watch,
+		"POST /v1/reload":   d.postReload,
+		"POST /v1/stop":     d.postStop,
+		"POST /v1/enabled":  d.postEnabled,
+		"POST /v1/restart":  d.postRestart,
+		"GET /v1/tools":     d.getTools,
+		"GET /v1/logs":      d.getLogs,
+		"POST /v1/call":     d.postCall,
+		"POST /v1/bridge":   d.postBridge,
+		"GET /v1/offer":     d.getOffer,
+		"GET /v1/registry":  d.getRegistry,
+		"POST /v1/edit":     d.postEdit,
+		"POST /v1/endpoint": d.postEndpoint,
+		"POST /v1/tool":     d.postTool,
+		"POST /v1/try":      d.postTry,
+		"GET /v1/token":     d.getToken,
+		"POST /v1/token":    d.postToken,
 	}
 }
 

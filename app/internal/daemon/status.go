@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -17,12 +18,14 @@ func errorText(err error) string {
 }
 
 func (d *daemon) status() control.Status {
+	revision := d.revision.Load() // first, so that what follows is no older
 	reg, registryErr := d.loaded()
 	url, endpointErr := d.endpoint.state()
 	status := control.Status{
 		Version: d.options.Version, PID: os.Getpid(),
 		Endpoint: url, EndpointError: errorText(endpointErr),
 		Registry: d.options.Home.Registry(), RegistryError: errorText(registryErr),
+		Logs: filepath.Dir(d.options.Home.DaemonLog()), Revision: revision,
 		Warnings: []string{}, Servers: []control.Server{},
 	}
 	if reg != nil {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,12 +25,10 @@ func (e *exam) checkServers(ctx context.Context) (findings []Finding) {
 	case e.registry == nil || e.daemonErr != nil: // a silent daemon may be running them
 		return []Finding{e.notChecked()}
 	default:
-		scratch, err := os.MkdirTemp("", "perch-doctor-")
-		if err != nil {
+		var err error
+		if servers, err = e.try(ctx); err != nil {
 			return []Finding{{Level: Problem, Detail: err.Error(), NextStep: "Check the folder for temporary files."}}
 		}
-		defer func() { _ = os.RemoveAll(scratch) }()
-		servers = e.try(ctx, scratch)
 	}
 	for _, server := range servers {
 		findings = append(findings, e.judge(server))
@@ -44,33 +40,23 @@ func (e *exam) checkServers(ctx context.Context) (findings []Finding) {
 }
 
 // try gives each enabled server one attempt, and stops them all.
-func (e *exam) try(ctx context.Context, scratch string) (servers []control.Server) {
+func (e *exam) try(ctx context.Context) (servers []control.Server, err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTime)
 	defer cancel()
-	trial := supervisor.New(supervisor.Options{LogDir: scratch, CacheDir: scratch, Version: e.version + "+" + rand.Text(), Sources: e.sources()})
-	defer trial.Close()
-	entries := slices.Clone(e.registry.Servers)
-	for i := range entries {
-		entry := &entries[i]
-		entry.Start, entry.Scope, entry.Retry, entry.Watch = registry.Always, registry.Shared, false, nil
-	}
-	trial.Apply(entries)
-	for _, server := range trial.Servers() {
-		server.Freshen("", supervisor.Tools)(ctx) // with nothing cached, this waits for the first attempt
-		status := server.Status()
-		tried := control.Server{Name: server.Name(), State: control.State(status.State), Protocol: status.Protocol,
-			Tools: len(server.Offer("").Items(supervisor.Tools))}
+	trials, err := supervisor.Try(ctx, supervisor.Options{Version: e.version + "+" + rand.Text(), Sources: e.sources()}, e.registry.Servers...)
+	for i, trial := range trials {
+		status := trial.Status
+		tried := control.Server{Name: e.registry.Servers[i].Name, State: control.State(status.State), Protocol: status.Protocol,
+			Tools: len(trial.Offer.Items(supervisor.Tools))}
 		if problem := status.Problem; problem != nil {
 			tried.Error, tried.ErrorCode, tried.NextStep = problem.Cause, problem.Code, problem.NextStep
 			if strings.Contains(tried.NextStep, "`perch logs ") || strings.Contains(tried.NextStep, "`perch restart ") {
 				tried.NextStep += " That command needs Perch to be running."
 			}
-		} else if status.State == supervisor.Starting && server.Offer("") != nil {
-			tried.State, tried.Protocol = control.Running, server.Offer("").Protocol // its lists come a moment before its state
 		}
 		servers = append(servers, tried)
 	}
-	return servers
+	return servers, err
 }
 
 func (e *exam) sources() registry.Sources {

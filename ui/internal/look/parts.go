@@ -1,0 +1,138 @@
+// Package look is the app's theme and the parts that every screen is made of.
+// Each shows the text that it is given as text, never as markup.
+package look
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Page lays out a screen: its title and actions, above a body that takes the rest.
+// With back, a button before the title calls that.
+func Page(title string, back func(), actions []fyne.CanvasObject, body fyne.CanvasObject) fyne.CanvasObject {
+	heading := Line(title)
+	heading.TextStyle.Bold, heading.SizeName = true, theme.SizeNameHeadingText
+	var before fyne.CanvasObject
+	if back != nil {
+		before = container.NewCenter(&widget.Button{Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: back})
+	}
+	header := container.NewBorder(nil, nil, before, container.NewCenter(container.NewHBox(actions...)), heading)
+	return Inset(16, container.NewBorder(header, nil, nil, nil, body))
+}
+
+// Inset puts a margin around content.
+func Inset(margin float32, content fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedLayout(margin, margin, margin, margin), content)
+}
+
+// Line is one line of text, cut short if there is no room.
+func Line(text string) *widget.Label {
+	return &widget.Label{Text: text, Truncation: fyne.TextTruncateEllipsis}
+}
+
+// Paragraph is text that wraps.
+func Paragraph(text string) *widget.Label { return &widget.Label{Text: text, Wrapping: fyne.TextWrapWord} }
+
+// Muted makes a label secondary.
+func Muted(label *widget.Label) *widget.Label {
+	label.Importance = widget.LowImportance
+	return label
+}
+
+// Card sets content off from the page. The title may be empty.
+func Card(title string, content fyne.CanvasObject) fyne.CanvasObject {
+	if title != "" {
+		content = container.NewBorder(&widget.Label{Text: title, TextStyle: fyne.TextStyle{Bold: true}}, nil, nil, nil, content)
+	}
+	return container.NewStack(newPanel(theme.ColorNameHeaderBackground), Inset(8, content))
+}
+
+// Tone is how much a notice matters.
+type Tone int
+
+// The tones.
+const (
+	Info Tone = iota
+	Good
+	Warning
+	Bad
+)
+
+// Notice is a message that stands out, with buttons for what to do about it. The detail may be empty.
+func Notice(tone Tone, title, detail string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+	icons := map[Tone]fyne.Resource{
+		Info: theme.InfoIcon(), Good: theme.NewSuccessThemedResource(theme.ConfirmIcon()),
+		Warning: theme.NewWarningThemedResource(theme.WarningIcon()), Bad: theme.NewErrorThemedResource(theme.ErrorIcon()),
+	}
+	heading := Paragraph(title)
+	heading.TextStyle.Bold = true
+	text := container.NewVBox(heading)
+	if detail != "" {
+		text.Add(Paragraph(detail))
+	}
+	return Card("", container.NewBorder(nil, nil, widget.NewIcon(icons[tone]), container.NewCenter(container.NewHBox(actions...)), text))
+}
+
+// Empty fills a place that has nothing to show yet, and says what to do.
+func Empty(title, detail string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+	heading, text := Paragraph(title), Muted(Paragraph(detail))
+	heading.TextStyle.Bold, heading.SizeName = true, theme.SizeNameSubHeadingText
+	heading.Alignment, text.Alignment = fyne.TextAlignCenter, fyne.TextAlignCenter
+	return container.NewVBox(layout.NewSpacer(), heading, text, container.NewCenter(container.NewHBox(actions...)), layout.NewSpacer())
+}
+
+// Field is an input with its label, a hint below it, and room for an error.
+type Field struct {
+	*fyne.Container
+	hint string
+	note *widget.Label
+}
+
+// NewField labels an input. The hint may be empty.
+func NewField(label, hint string, input fyne.CanvasObject) *Field {
+	f := &Field{hint: hint, note: Paragraph("")}
+	f.note.SizeName = theme.SizeNameCaptionText
+	f.Container = container.New(layout.NewCustomPaddedVBoxLayout(0), &widget.Label{Text: label, TextStyle: fyne.TextStyle{Bold: true}}, input, f.note)
+	f.SetError("")
+	return f
+}
+
+// SetError shows an error in place of the hint, or with "" the hint again.
+func (f *Field) SetError(message string) {
+	f.note.Text, f.note.Importance = message, widget.DangerImportance
+	if message == "" {
+		f.note.Text, f.note.Importance = f.hint, widget.LowImportance
+	}
+	f.note.Hidden = f.note.Text == ""
+	f.Refresh()
+}
+
+// panel is a rounded background that follows the theme.
+type panel struct {
+	widget.BaseWidget
+	color fyne.ThemeColorName
+	shape *canvas.Rectangle
+}
+
+func newPanel(name fyne.ThemeColorName) *panel {
+	p := &panel{color: name, shape: canvas.NewRectangle(color.Transparent)}
+	p.shape.CornerRadius = 8
+	p.ExtendBaseWidget(p)
+	return p
+}
+
+func (p *panel) CreateRenderer() fyne.WidgetRenderer {
+	p.shape.FillColor = theme.ColorForWidget(p.color, p)
+	return widget.NewSimpleRenderer(p.shape)
+}
+
+func (p *panel) Refresh() {
+	p.shape.FillColor = theme.ColorForWidget(p.color, p)
+	p.BaseWidget.Refresh()
+}

@@ -1,0 +1,68 @@
+// Package screen is what the window and the screens in it know of each other.
+// A screen is a function from a Context to its content.
+package screen
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2"
+
+	"perch/ui/internal/session"
+)
+
+// Context is given to a screen, and ends when the person leaves that screen.
+type Context struct {
+	context.Context
+	*session.Session
+	Window fyne.Window
+	Shell  Shell
+}
+
+// Page names a screen.
+type Page int
+
+// The screens.
+const (
+	Servers Page = iota
+	Server
+	ServerLog
+	TryTool
+	AddServer
+	EditServer
+	DuplicateServer
+	Settings
+)
+
+// Place is a screen, and what it shows.
+type Place struct {
+	Page         Page
+	Server, Tool string
+}
+
+// Shell is the window around a screen.
+type Shell interface {
+	// Go leaves the present screen for another.
+	Go(Place)
+	// Toast shows a short message for a while. With an action, such as "Undo", it has that button.
+	Toast(message, action string, do func())
+	// Fail says that something could not be done, and why.
+	Fail(what string, err error)
+	// Guard has the shell ask before it leaves the present screen, whenever unsaved reports true.
+	Guard(unsaved func() bool)
+	// OnKey binds a shortcut for as long as the present screen is shown.
+	OnKey(fyne.Shortcut, func())
+	// OpenFile shows a file or folder in the program that the desktop has for it.
+	OpenFile(path string)
+}
+
+// Change does work in the background. A failure is shown under the heading
+// what; otherwise then, which may be nil, runs if the screen is still shown.
+func (c Context) Change(what string, work func(context.Context) error, then func()) {
+	c.Act(work, func(err error) {
+		if err != nil {
+			c.Shell.Fail(what, err)
+		} else if then != nil && c.Err() == nil {
+			then()
+		}
+	})
+}

@@ -1,0 +1,159 @@
+// Package session is the desktop app's link to the daemon. It does all I/O off
+// the UI thread, and is the one place where anything enters that thread.
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"perch/app/control"
+)
+
+const reconnectDelay = 500 * time.Millisecond
+
+// Host does for the app what needs no daemon.
+type Host interface {
+	// StartDaemon returns once a daemon answers, or with the reason why none does.
+	StartDaemon(context.Context) error
+	// Registry is the path of the file that lists the servers.
+	Registry() string
+}
+
+// Link is how the app stands with the daemon.
+type Link int
+
+// The values of Link.
+const (
+	Connecting Link = iota
+	Connected
+	Down
+)
+
+// View is what the app knows of the daemon.
+type View struct {
+	Link         Link
+	Status       control.Status // empty unless Connected
+	StartFailure error          // why the last start of the daemon failed
+}
+
+// Server returns the status of one server.
+func (v View) Server(name string) (control.Server, bool) {
+	i := slices.IndexFunc(v.Status.Servers, func(s control.Server) bool { return s.Name == name })
+	if i < 0 {
+		return control.Server{}, false
+	}
+	return v.Status.Servers[i], true
+}
+
+// Session keeps a View up to date. Apart from OnUI, its methods belong to the UI thread.
+type Session struct {
+	Daemon *control.Client
+	Host   Host
+
+	life      context.Context
+	enter     func(func())
+	view      View
+	observers []*observer
+}
+
+type observer struct {
+	ctx  context.Context
+	show func(View)
+}
+
+// New returns a session that lasts as long as the context. enter runs a function
+// on the UI thread; nil means Fyne's, and tests give their own.
+func New(life context.Context, daemon *control.Client, host Host, enter func(func())) *Session {
+	if enter == nil {
+		enter = fyne.Do
+	}
+	return &Session{Daemon: daemon, Host: host, life: life, enter: enter}
+}
+
+// Begin starts the daemon if none runs, and from then on follows it.
+func (s *Session) Begin() {
+	s.StartDaemon()
+	go s.follow()
+}
+
+// View returns what is known now.
+func (s *Session) View() View { return s.view }
+
+// Observe calls show now and after every change, until the context ends.
+func (s *Session) Observe(ctx context.Context, show func(View)) {
+	s.observers = append(s.observers, &observer{ctx, show})
+	show(s.view)
+}
+
+// OnUI runs a function on the UI thread, unless the context has ended by then.
+func (s *Session) OnUI(ctx context.Context, run func()) {
+	if s.life.Err() != nil {
+		return
+	}
+	s.enter(func() {
+		if ctx.Err() == nil {
+			run()
+		}
+	})
+}
+
+// Fetch does work in the background, and then calls done on the UI thread.
+// Ending the context stops both.
+func Fetch[T any](ctx context.Context, s *Session, work func(context.Context) (T, error), done func(T, error)) {
+	go func() {
+		value, err := work(ctx)
+		s.OnUI(ctx, func() { done(value, err) })
+	}()
+}
+
+// Act is Fetch for a change, which is carried through even if the person leaves the screen.
+func (s *Session) Act(work func(context.Context) error, done func(error)) {
+	go func() {
+		err := work(s.life)
+		s.OnUI(s.life, func() { done(err) })
+	}()
+}
+
+// StartDaemon starts the daemon if none runs.
+func (s *Session) StartDaemon() {
+	if s.view.Link == Down {
+		s.publish(View{Link: Connecting})
+	}
+	s.Act(s.Host.StartDaemon, func(err error) {
+		if err != nil && s.view.Link == Connecting {
+			s.publish(View{Link: Down, StartFailure: err})
+		}
+	})
+}
+
+func (s *Session) publish(view View) {
+	s.view = view
+	s.observers = slices.DeleteFunc(s.observers, func(o *observer) bool { return o.ctx.Err() != nil })
+	for _, o := range slices.Clone(s.observers) { // one of them may open another screen
+		if o.ctx.Err() == nil {
+			o.show(view)
+		}
+	}
+}
+
+// follow watches whichever daemon runs. It starts none: the last may have been stopped on purpose.
+func (s *Session) follow() {
+	for {
+		reached := false
+		_ = s.Daemon.Watch(s.life, func(status control.Status) {
+			reached = true
+			s.OnUI(s.life, func() { s.publish(View{Link: Connected, Status: status}) })
+		})
+		if reached {
+			s.OnUI(s.life, func() { s.publish(View{Link: Down}) })
+		}
+		select {
+		case <-s.life.Done():
+			return
+		case <-time.After(reconnectDelay):
+		}
+	}
+}
