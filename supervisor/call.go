@@ -67,6 +67,9 @@ func (s *Server) Call(ctx context.Context, call *Call) (*transport.Message, erro
 		if sends < maxSends && link.mendAfter(ctx, answer, err) {
 			continue
 		}
+		if err == nil && answer.ErrorCode() == transport.CodeHeaderMismatch {
+			err = refusal(call.Request.Method, answer) // the headers are Perch's, so the caller cannot mend them
+		}
 		if err != nil {
 			return nil, in.callProblem(link, err)
 		}

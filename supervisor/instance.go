@@ -27,6 +27,8 @@ type instance struct {
 	wake     chan struct{}
 	offer    atomic.Pointer[Offer]
 	watchers watchers
+	// takesTurns outlasts a link, so that a restart does not cost another refusal.
+	takesTurns atomic.Bool
 
 	mu        sync.Mutex
 	changed   chan struct{} // closed and replaced when the fields below change

@@ -65,7 +65,7 @@ func newLink(in *instance, config transport.Config) (*link, error) {
 		}
 		return process, err
 	}
-	l.config = config
+	l.config, l.flights.takeTurns = config, in.takesTurns.Load()
 	var err error
 	if l.transport, err = transport.New(config); err != nil {
 		return nil, err

@@ -143,6 +143,7 @@ func (l *link) answer(ctx context.Context, m *transport.Message, caller Caller, 
 	}
 	reason := "no client is calling"
 	if ambiguous {
+		l.instance.takesTurns.Store(true)
 		l.flights.beginTurns()
 		reason = "several clients are calling and the request does not say for which; calls take turns from now on, so try again"
 	}

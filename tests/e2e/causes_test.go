@@ -123,3 +123,11 @@ func TestAddAndEnableSayHowTheFirstAttemptWent(t *testing.T) {
 	rig.RequireText(t, perch.Run("enable", "good"), "It is running, with ")
 	rig.RequireText(t, perch.Run("add", "bad", "--", "sh", "-c", "echo no database >&2; exit 7"), "It did not start", "no database", "Next: ")
 }
+
+func TestAProxyThatSpoilsOnlyCallsIsNamedInTheirResult(t *testing.T) {
+	t.Parallel()
+	peer := behindProxy(t, rig.ConformanceHTTP(t), func(_ *httputil.ReverseProxy, header http.Header) { header.Del("Mcp-Name") })
+	perch := rig.Start(t, peer.Entry("far"))
+	perch.WaitRunning("far")
+	rig.RequireText(t, perch.Try("call", "far", "test_simple_text").Output(), "Mcp-Name", "A proxy on the way")
+}

@@ -62,7 +62,8 @@ func TestAmbiguousMessagesReachNobodyAndCallsThenTakeTurns(t *testing.T) {
 			c.requireNone("Which bird?")
 		}
 
-		// The same again now works, since the second call waits for the first.
+		// The same again now works, even after a restart, since the second call waits for the first.
+		perch.Run("restart", "a")
 		gate, open = newGate(t)
 		held = one.begin("tools/call", call("a__do", `{"after":`+gate+`}`))
 		a.awaitRead("tools/call", 3)
