@@ -11,6 +11,9 @@ import (
 
 func main() {
 	os.Exit(app.Run(manifest, func(host app.Host) error {
-		return ui.Run(ui.Options{ID: host.ID, Name: host.Name, Version: host.Version, Daemon: host.Daemon(), Host: host})
+		return ui.Run(ui.Options{
+			ID: host.ID, Name: host.Name, Version: host.Version,
+			Daemon: host.Daemon(), Host: host, Hidden: host.Hidden, Relaunched: host.Relaunched,
+		})
 	}))
 }

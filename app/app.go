@@ -6,9 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
-	"github.com/gofrs/flock"
 	"github.com/pelletier/go-toml/v2"
 
 	"perch/app/control"
@@ -25,6 +23,9 @@ type Identity struct {
 // Host does for the desktop app what needs no daemon.
 type Host struct {
 	Identity
+	Hidden     bool            // start with only the tray
+	Relaunched <-chan struct{} // the person has launched Perch again
+
 	home home.Home
 }
 
@@ -50,27 +51,8 @@ func Run(manifest []byte, desktop func(Host) error) int {
 	}
 	return cli.Run(cli.Options{
 		Version: file.Details.Version,
-		Tray:    func(h home.Home) error { return openOnce(Host{file.Details, h}, desktop) },
+		Tray: func(h home.Home, hidden bool) error {
+			return openOnce(Host{Identity: file.Details, Hidden: hidden, home: h}, desktop)
+		},
 	})
-}
-
-// openOnce keeps a home to one tray icon.
-func openOnce(host Host, desktop func(Host) error) error {
-	if err := host.home.Create(); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(host.home.State, "tray.lock"))
-	first, err := lock.TryLock()
-	if err != nil {
-		return err
-	}
-	if !first {
-		fmt.Println("Perch is already open: look for the bird in the system tray.")
-		return host.StartDaemon(context.Background())
-	}
-	defer func() { _ = lock.Unlock() }()
-	if err := desktop(host); err != nil {
-		return fmt.Errorf("cannot show the tray: %w\nRun `perch serve` to host your servers without it; `perch --help` lists the other commands", err)
-	}
-	return nil
 }

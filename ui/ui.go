@@ -11,11 +11,15 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
-	"fyne.io/fyne/v2/driver/desktop"
 
 	"perch/app/control"
 	"perch/assets"
 	"perch/ui/internal/hush"
+	"perch/ui/internal/language"
+	"perch/ui/internal/look"
+	"perch/ui/internal/session"
+	"perch/ui/internal/tray"
+	"perch/ui/internal/window"
 )
 
 func init() { hush.End() }
@@ -33,6 +37,8 @@ type Options struct {
 	ID, Name, Version string
 	Daemon            *control.Client
 	Host              Host
+	Hidden            bool            // start with only the tray
+	Relaunched        <-chan struct{} // each value raises the window
 }
 
 // Run shows the app until the person quits it, and starts the daemon if none
@@ -48,19 +54,32 @@ func Run(options Options) error {
 		Migrations: map[string]bool{"fyneDo": true},
 	})
 	application := app.NewWithID(options.ID)
-	panel, ok := application.(desktop.App)
+	desktop, ok := application.(tray.Desktop)
 	if !ok {
 		return errors.New("this build of Perch has no desktop driver")
 	}
+	language.Load(application)
+	look.Apply(application)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	session := newSession(ctx, options.Daemon, options.Host)
-	tray := newTray(application, panel, session)
-	if err := openDisplay(func() { tray.show(view{link: connecting}) }); err != nil {
+	link := session.New(ctx, options.Daemon, options.Host, nil)
+	var icon *tray.Tray
+	if err := openDisplay(func() { icon = tray.New(ctx, desktop, link, window.New(ctx, application, link)) }); err != nil {
 		return err
 	}
-	application.Lifecycle().SetOnStarted(func() { session.begin(tray.show) })
+	application.Lifecycle().SetOnStarted(func() {
+		link.Begin()
+		icon.FollowPanel()
+		if !options.Hidden {
+			icon.Open()
+		}
+		go func() {
+			for range options.Relaunched {
+				link.OnUI(ctx, icon.Open)
+			}
+		}()
+	})
 	application.Run()
 	return nil
 }

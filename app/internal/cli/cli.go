@@ -27,7 +27,7 @@ const (
 // Options is what the command line needs from the program around it.
 type Options struct {
 	Version string
-	Tray    func(home.Home) error // runs when no command is given
+	Tray    func(h home.Home, hidden bool) error // runs when no command is given
 }
 
 // program is what every command works with.
@@ -71,11 +71,12 @@ func Run(options Options) int {
 func (p *program) root() *cobra.Command {
 	cobra.MousetrapHelpText = "" // a double click on Windows opens the tray
 	cobra.EnableCommandSorting = false
+	var hidden bool
 	root := &cobra.Command{
 		Use: "perch",
 		Long: `Perch hosts your MCP servers once, and serves them to every AI app on this computer.
 
-With no command it opens the tray, and starts the daemon if none runs.
+With no command it opens the window and the tray, and starts the daemon if none runs.
 Set PERCH_HOME to keep all of its files in one folder.`,
 		Example: `  perch add files -- npx -y @modelcontextprotocol/server-filesystem ~/Documents
   perch
@@ -83,8 +84,9 @@ Set PERCH_HOME to keep all of its files in one folder.`,
 		Version:       p.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		RunE:          func(*cobra.Command, []string) error { return p.Tray(p.home) },
+		RunE:          func(*cobra.Command, []string) error { return p.Tray(p.home, hidden) },
 	}
+	root.Flags().BoolVar(&hidden, "hidden", false, "start with only the tray icon, as at login")
 	root.SetVersionTemplate("perch {{.Version}}\n")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})

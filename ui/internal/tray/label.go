@@ -1,4 +1,4 @@
-package ui
+package tray
 
 import (
 	"runtime"

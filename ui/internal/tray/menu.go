@@ -1,0 +1,127 @@
+package tray
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/lang"
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/app/control"
+	"perch/ui/internal/screen"
+	"perch/ui/internal/session"
+)
+
+const (
+	inlineServers = 10 // so that the menu fits on a small screen
+	groupSize     = 20
+	nameWidth     = 32
+)
+
+// items lays out the menu, with a line between its groups.
+func (t *Tray) items(summary string) []*fyne.MenuItem {
+	view := t.session.View()
+	items := slices.Concat(note(summary), note(view.Status.EndpointError))
+	if view.StartFailure != nil {
+		items = append(items, note(view.StartFailure.Error())...)
+	}
+	for _, group := range [][]*fyne.MenuItem{
+		note(view.Status.RegistryError), note(t.failure), t.serverItems(view), t.windowItems(view), t.quitItems(view),
+	} {
+		if len(group) > 0 {
+			items = append(append(items, fyne.NewMenuItemSeparator()), group...)
+		}
+	}
+	return items
+}
+
+// serverItems puts the servers that need attention first. When there are too
+// many for one menu, the others go into submenus by name.
+func (t *Tray) serverItems(view session.View) []*fyne.MenuItem {
+	if view.Link == session.Down {
+		return []*fyne.MenuItem{item(lang.L("Start Perch"), t.session.StartDaemon)}
+	}
+	var first, rest []control.Server
+	for _, server := range slices.SortedFunc(slices.Values(view.Status.Servers), byName) {
+		if isBroken(server) && len(first) < inlineServers {
+			first = append(first, server)
+		} else {
+			rest = append(rest, server)
+		}
+	}
+	if len(first)+len(rest) <= inlineServers {
+		return t.listServers(append(first, rest...))
+	}
+	items := t.listServers(first)
+	for group := range slices.Chunk(rest, groupSize) {
+		label := shortName(group[0])
+		if len(group) > 1 {
+			label += " … " + shortName(group[len(group)-1])
+		}
+		items = append(items, submenu(label, t.listServers(group)))
+	}
+	return items
+}
+
+func byName(a, b control.Server) int {
+	return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+}
+
+func shortName(server control.Server) string { return ansi.Truncate(server.Name, nameWidth, "…") }
+
+func (t *Tray) listServers(servers []control.Server) (items []*fyne.MenuItem) {
+	for _, server := range servers {
+		items = append(items, t.serverItem(server))
+	}
+	return items
+}
+
+func (t *Tray) serverItem(server control.Server) *fyne.MenuItem {
+	enabled := server.State != control.Disabled
+	toggle := item(lang.L("Enabled"), func() { t.setEnabled(server.Name, !enabled) })
+	toggle.Checked = enabled
+	restart := item(lang.L("Restart"), func() { t.restart(server.Name) })
+	restart.Disabled = !enabled
+
+	items := []*fyne.MenuItem{
+		toggle, restart,
+		item(lang.L("Show details"), t.opens(screen.Server, server.Name)),
+		item(lang.L("Show log"), t.opens(screen.ServerLog, server.Name)),
+	}
+	if problem := slices.Concat(note(server.Error), note(server.NextStep)); len(problem) > 0 {
+		items = append(append(items, fyne.NewMenuItemSeparator()), problem...)
+	}
+	// Names may differ only in what shortName cuts, and looksSame must tell them apart.
+	return submenu(server.Name+" — "+describe(server), items)
+}
+
+func submenu(label string, items []*fyne.MenuItem) *fyne.MenuItem {
+	parent := item(label, nil)
+	parent.Disabled, parent.ChildMenu = false, fyne.NewMenu("", items...)
+	return parent
+}
+
+func (t *Tray) windowItems(view session.View) []*fyne.MenuItem {
+	add := item(lang.L("Add server…"), t.opens(screen.AddServer, ""))
+	add.Disabled = view.Link != session.Connected
+	copyEndpoint := item(lang.L("Copy endpoint"), t.copyEndpoint)
+	copyEndpoint.Disabled = view.Status.Endpoint == "" || view.Status.EndpointError != ""
+	return []*fyne.MenuItem{
+		item(lang.L("Open Perch"), t.Open), add, copyEndpoint,
+		item(lang.L("Open registry"), func() { t.window.OpenFile(t.session.Host.Registry()) }),
+	}
+}
+
+func (t *Tray) quitItems(view session.View) []*fyne.MenuItem {
+	items := []*fyne.MenuItem{item(lang.L("Quit"), t.desktop.Quit)}
+	if view.Link == session.Connected {
+		items = []*fyne.MenuItem{
+			item(lang.L("Quit and keep servers running"), t.desktop.Quit),
+			item(lang.L("Quit and stop servers"), t.stopAndQuit),
+		}
+	}
+	items[len(items)-1].IsQuit = true // or Fyne adds a Quit of its own
+	return items
+}
