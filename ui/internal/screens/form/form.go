@@ -1,21 +1,171 @@
 // Package form is the screen that adds, edits and duplicates a server.
+//
+// A field writes to the entry only if the person changed it, so every other
+// value is saved exactly as it was read.
 package form
 
 import (
+	"context"
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
+	"perch/registry"
+	"perch/transport"
+	"perch/ui/internal/look"
 	"perch/ui/internal/screen"
 )
 
-// Add is the form for a new server.
-func Add(screen.Context) fyne.CanvasObject { return container.NewStack() }
+var saveKey = &desktop.CustomShortcut{KeyName: fyne.KeyS, Modifier: fyne.KeyModifierShortcutDefault}
 
-// Edit is the form for a server that exists.
-func Edit(screen.Context, string) fyne.CanvasObject { return container.NewStack() }
+type form struct {
+	screen.Context
+	base   registry.Server // what the changes apply to
+	exists bool            // base is in the file
+	fields []*field
 
-// Duplicate is the form for a new server that starts as a copy.
-func Duplicate(screen.Context, string) fyne.CanvasObject { return container.NewStack() }
+	// The inputs that a pasted line or a test fills in.
+	target    *targetInput
+	name      *textInput[string]
+	args      *listInput
+	env       *pairsInput
+	transport *choiceInput[transport.Type]
+	suggested string // the name that the form last gave by itself
 
-// Remove removes a server.
-func Remove(screen.Context, string) {}
+	saving, finished bool
+	stopTest         context.CancelFunc // nil unless a test runs
+	checks           int                // counts the looks at the file, since only the last one matters
+	askedAbout       *registry.Server   // the entry in the file that the open question is about
+
+	content                            fyne.CanvasObject
+	scroll                             *container.Scroll
+	question, outcome, more            *fyne.Container
+	moreButton, testButton, saveButton *widget.Button
+}
+
+func newForm(c screen.Context, base registry.Server, exists bool) *form {
+	f := &form{Context: c, exists: exists}
+	f.fields = f.table()
+	page := f.layOut()
+	f.load(base)
+	f.scroll.Content = page // only now, so that filling in the rows lays nothing out
+	c.Shell.Guard(f.unsaved)
+	c.Shell.OnKey(saveKey, f.save)
+	f.followFile()
+	go c.OnUI(c, func() { c.Window.Canvas().Focus(f.target.entry) }) // once the form is in the window
+	return f
+}
+
+// layOut makes the form's frame, and returns what scrolls in it.
+func (f *form) layOut() fyne.CanvasObject {
+	f.question, f.outcome, f.more = container.NewStack(), container.NewStack(), container.NewVBox()
+	f.question.Hidden, f.outcome.Hidden, f.more.Hidden = true, true, true
+	page := container.NewVBox(f.question, f.outcome)
+	var shared *fyne.Container
+	for _, one := range f.fields {
+		one.frame = look.NewField(one.label, one.hint, one.input.view())
+		section := page
+		if one.is(advanced) {
+			section = f.more
+		}
+		switch {
+		case shared != nil:
+			shared.Add(one.frame.Container)
+			shared = nil
+		case one.is(half):
+			shared = container.NewGridWithColumns(2, one.frame.Container)
+			section.Add(shared)
+		default:
+			section.Add(one.frame.Container)
+		}
+	}
+	f.moreButton = &widget.Button{Text: lang.L("Advanced"), Icon: theme.NavigateNextIcon(), Importance: widget.LowImportance, OnTapped: func() {
+		f.showAdvanced(f.more.Hidden)
+		f.scroll.ScrollToOffset(fyne.NewPos(0, page.Objects[len(page.Objects)-2].Position().Y))
+	}}
+	page.Add(container.NewHBox(f.moreButton))
+	page.Add(f.more)
+
+	f.testButton = widget.NewButton(lang.L("Test"), f.toggleTest)
+	f.saveButton = &widget.Button{Text: lang.L("Save"), Importance: widget.HighImportance, OnTapped: f.save}
+	buttons := container.NewHBox(f.testButton, layout.NewSpacer(), widget.NewButton(lang.L("Cancel"), f.cancel), f.saveButton)
+	f.scroll = container.NewVScroll(container.NewStack())
+	f.content = container.NewBorder(nil, container.NewVBox(widget.NewSeparator(), container.NewPadded(buttons)), nil, nil, f.scroll)
+	return container.New(layout.NewCustomPaddedLayout(0, 8, 0, 12), page) // clear of the scroll bar
+}
+
+func (f *form) relayout() {
+	if f.scroll != nil {
+		f.scroll.Content.Refresh()
+		f.scroll.Refresh()
+	}
+}
+
+// load shows an entry, and forgets every change.
+func (f *form) load(s registry.Server) {
+	f.base = s
+	for _, one := range f.fields {
+		one.load(s)
+		one.frame.SetError("")
+	}
+	f.showRelevant()
+	f.relayout()
+}
+
+// showRelevant hides the fields that belong to the other kind of server.
+func (f *form) showRelevant() {
+	isURL, changed := f.target.isURL(), false
+	for _, one := range f.fields {
+		hidden := one.is(commandOnly) && isURL || one.is(urlOnly) && !isURL
+		changed = changed || hidden != one.frame.Hidden
+		one.frame.Hidden = hidden
+	}
+	if changed {
+		f.relayout()
+	}
+}
+
+func (f *form) showAdvanced(open bool) {
+	f.more.Hidden, f.moreButton.Icon = !open, theme.NavigateNextIcon()
+	if open {
+		f.moreButton.Icon = theme.MenuDropDownIcon()
+	}
+	f.relayout()
+}
+
+// say puts a notice in one of the slots above the fields. nil empties the slot.
+func (f *form) say(slot *fyne.Container, notice fyne.CanvasObject) {
+	slot.Objects, slot.Hidden = nil, notice == nil
+	if notice != nil {
+		slot.Add(notice)
+		f.relayout() // wrapped text knows its height only once it has its width
+		f.scroll.ScrollToTop()
+	}
+	f.relayout()
+}
+
+// offerName fills in a name, unless the person has chosen one.
+func (f *form) offerName() {
+	if typed := f.name.entry.Text; !f.exists && (typed == "" || typed == f.suggested) {
+		source := f.target.value
+		source.args = f.args.typed()
+		f.suggested = freeName(suggestName(source), f.View().Status.Servers)
+		f.name.entry.set(f.suggested)
+	}
+}
+
+func (f *form) unsaved() bool { return !f.finished && slices.ContainsFunc(f.fields, (*field).touched) }
+
+func (f *form) cancel() {
+	if f.exists {
+		f.Shell.Go(screen.Place{Page: screen.Server, Server: f.base.Name})
+	} else {
+		f.Shell.Go(screen.Place{Page: screen.Servers})
+	}
+}

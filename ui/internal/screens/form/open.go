@@ -1,0 +1,104 @@
+package form
+
+import (
+	"context"
+	"errors"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/lang"
+
+	"perch/app/control"
+	"perch/registry"
+	"perch/ui/internal/look"
+	"perch/ui/internal/screen"
+	"perch/ui/internal/session"
+)
+
+// named fills the {{.Name}} of a message.
+type named struct{ Name string }
+
+// Add is the form for a new server.
+func Add(c screen.Context) fyne.CanvasObject {
+	return look.Page(lang.L("Add a server"), leaveFor(c, screen.Place{Page: screen.Servers}), nil, newForm(c, registry.NewServer(""), false).content)
+}
+
+// Edit is the form for a server that exists.
+func Edit(c screen.Context, name string) fyne.CanvasObject {
+	return open(c, lang.L("Edit {{.Name}}", named{name}), name, func(s registry.Server) *form { return newForm(c, s, true) })
+}
+
+// Duplicate is the form for a new server that starts as a copy of another.
+func Duplicate(c screen.Context, name string) fyne.CanvasObject {
+	return open(c, lang.L("Duplicate {{.Name}}", named{name}), name, func(s registry.Server) *form {
+		s.Name = freeName(name, c.View().Status.Servers)
+		return newForm(c, s, false)
+	})
+}
+
+// Remove removes a server at once, goes to the list and offers to undo it.
+func Remove(c screen.Context, name string) {
+	var removed registry.Server
+	c.Act(func(ctx context.Context) (err error) {
+		if removed, err = lookUp(ctx, c.Daemon, name); err != nil {
+			return err
+		}
+		return c.Daemon.Edit(ctx, control.Edit{Old: &removed})
+	}, func(err error) {
+		if err != nil {
+			c.Shell.Fail(lang.L("{{.Name}} could not be removed", named{name}), explain(err))
+			return
+		}
+		if c.Err() == nil {
+			c.Shell.Go(screen.Place{Page: screen.Servers})
+		}
+		c.Shell.Toast(lang.L("Removed {{.Name}}", named{name}), lang.L("Undo"), func() {
+			c.Change(lang.L("{{.Name}} could not be brought back", named{name}), func(ctx context.Context) error {
+				return c.Daemon.Edit(ctx, control.Edit{New: &removed})
+			}, nil)
+		})
+	})
+}
+
+// open shows a form once the server's entry has arrived. If the daemon is away, it waits for it.
+func open(c screen.Context, title, name string, build func(registry.Server) *form) fyne.CanvasObject {
+	body := container.NewStack()
+	waiting, arrived := context.WithCancel(c)
+	c.Observe(waiting, func(session.View) {
+		session.Fetch(waiting, c.Session, func(ctx context.Context) (registry.Server, error) {
+			return lookUp(ctx, c.Daemon, name)
+		}, func(s registry.Server, err error) {
+			if err != nil {
+				body.Objects = []fyne.CanvasObject{look.Empty(lang.L("This server cannot be opened"), explain(err).Error())}
+			} else {
+				arrived()
+				body.Objects = []fyne.CanvasObject{build(s).content}
+			}
+			body.Refresh()
+		})
+	})
+	return look.Page(title, leaveFor(c, screen.Place{Page: screen.Server, Server: name}), nil, body)
+}
+
+func leaveFor(c screen.Context, place screen.Place) func() { return func() { c.Shell.Go(place) } }
+
+var errGone = errors.New("the server is not in the registry")
+
+func lookUp(ctx context.Context, daemon *control.Client, name string) (registry.Server, error) {
+	all, err := daemon.Registry(ctx)
+	if err != nil {
+		return registry.Server{}, err
+	}
+	if s, ok := all.Server(name); ok {
+		return s, nil
+	}
+	return registry.Server{}, errGone
+}
+
+// explain translates the errors that are the form's own.
+func explain(err error) error {
+	if errors.Is(err, errGone) {
+		return errors.New(lang.L("It is no longer in the file. Go back to the list of servers."))
+	}
+	return err
+}

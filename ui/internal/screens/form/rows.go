@@ -1,0 +1,161 @@
+package form
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"perch/registry"
+)
+
+// rows is lines of text boxes that can be added and removed.
+type rows struct {
+	form         *form
+	placeholders []string // one for each column
+	lines        []*row
+	box, buttons *fyne.Container
+}
+
+type row struct {
+	cells []*entry
+	// keepBlank tells an empty argument that is meant from a row that was never filled in.
+	keepBlank bool
+}
+
+func (f *form) newRows(addLabel string, placeholders ...string) *rows {
+	r := &rows{form: f, placeholders: placeholders, box: container.NewVBox()}
+	r.buttons = container.NewHBox(widget.NewButtonWithIcon(addLabel, theme.ContentAddIcon(), func() {
+		line := r.add(make([]string, len(placeholders))...)
+		line.keepBlank = false
+		f.Window.Canvas().Focus(line.cells[0])
+	}))
+	r.clear()
+	return r
+}
+
+func (r *rows) add(values ...string) *row {
+	line, cells := &row{keepBlank: strings.Join(values, "") == ""}, container.NewGridWithColumns(len(values))
+	for i, value := range values {
+		cell := r.form.newEntry(r.placeholders[i])
+		cell.set(value)
+		line.cells = append(line.cells, cell)
+		cells.Add(cell)
+	}
+	remove := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance}
+	view := container.NewBorder(nil, nil, nil, remove, cells)
+	remove.OnTapped = func() {
+		r.lines = slices.DeleteFunc(r.lines, func(other *row) bool { return other == line })
+		r.box.Remove(view)
+		r.form.relayout()
+		r.form.Window.Canvas().Focus(r.buttons.Objects[0].(fyne.Focusable))
+	}
+	r.lines = append(r.lines, line)
+	r.box.Objects = slices.Insert(r.box.Objects, len(r.box.Objects)-1, fyne.CanvasObject(view))
+	r.form.relayout()
+	return line
+}
+
+func (r *rows) clear() { r.lines, r.box.Objects = nil, []fyne.CanvasObject{r.buttons} }
+
+func (r *rows) view() fyne.CanvasObject { return r.box }
+
+func (r *rows) focus() fyne.Focusable {
+	if len(r.lines) == 0 {
+		return nil
+	}
+	return r.lines[0].cells[0]
+}
+
+// typed is the cells of the rows that count, row by row.
+func (r *rows) typed() (values []string) {
+	for _, line := range r.lines {
+		if line.keepBlank || slices.ContainsFunc(line.cells, func(cell *entry) bool { return cell.Text != "" }) {
+			for _, cell := range line.cells {
+				values = append(values, cell.Text)
+			}
+		}
+	}
+	return values
+}
+
+// listInput has one value in each row.
+type listInput struct {
+	*rows
+	part part[[]string]
+}
+
+func (f *form) list(addLabel string, p part[[]string]) *listInput {
+	return &listInput{f.newRows(addLabel, ""), p}
+}
+
+func (l *listInput) withFolders() *listInput {
+	l.buttons.Add(l.form.folderButton(lang.L("Add folder…"), func(path string) { l.add(path) }))
+	return l
+}
+
+func (l *listInput) set(values []string) {
+	l.clear()
+	for _, value := range values {
+		l.add(value)
+	}
+}
+
+func (l *listInput) load(s registry.Server) { l.set(*l.part(&s)) }
+
+func (l *listInput) store(s *registry.Server) error {
+	*l.part(s) = l.typed()
+	return nil
+}
+
+// pairsInput has a name and a value in each row.
+type pairsInput struct {
+	*rows
+	part part[map[string]string]
+}
+
+func (f *form) pairs(addLabel string, p part[map[string]string]) *pairsInput {
+	return &pairsInput{f.newRows(addLabel, lang.L("Name"), lang.L("Value")), p}
+}
+
+// put sets the value of the row with this name, which it adds if there is none.
+func (p *pairsInput) put(name, value string) {
+	if i := slices.IndexFunc(p.lines, func(line *row) bool { return line.cells[0].Text == name }); i >= 0 {
+		p.lines[i].cells[1].set(value)
+	} else {
+		p.add(name, value)
+	}
+}
+
+func (p *pairsInput) load(s registry.Server) {
+	p.clear()
+	values := *p.part(&s)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		p.add(name, values[name])
+	}
+}
+
+func (p *pairsInput) store(s *registry.Server) error {
+	before, values := *p.part(s), map[string]string{}
+	for pair := range slices.Chunk(p.typed(), 2) {
+		name := pair[0]
+		if _, known := before[name]; !known {
+			name = strings.TrimSpace(name)
+		}
+		if name == "" {
+			return errors.New(lang.L("A row has no name. Give it one, or remove it."))
+		}
+		if _, twice := values[name]; twice {
+			return errors.New(lang.L("{{.Name}} is there twice. Remove one.", named{name}))
+		}
+		values[name] = pair[1]
+	}
+	*p.part(s) = values
+	return nil
+}

@@ -1,0 +1,102 @@
+package form
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+// entry is a text box of the form: Enter saves, Tab leaves, and the window's shortcuts work in it.
+type entry struct {
+	widget.Entry
+	form    *form
+	onPaste func(*fyne.ShortcutPaste) // in place of the usual paste
+	onLeave func()
+}
+
+func (f *form) newEntry(placeholder string) *entry {
+	e := &entry{form: f}
+	e.ExtendBaseWidget(e)
+	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.OnSubmitted = func(string) { f.save() }
+	return e
+}
+
+// set shows a value, on several lines if it has them.
+func (e *entry) set(text string) {
+	e.MultiLine = strings.Contains(text, "\n")
+	e.SetText(text)
+}
+
+func (e *entry) AcceptsTab() bool { return false }
+
+func (e *entry) FocusGained() {
+	e.Entry.FocusGained()
+	e.form.reveal(e)
+}
+
+func (e *entry) FocusLost() {
+	e.Entry.FocusLost()
+	if e.onLeave != nil {
+		e.onLeave()
+	}
+}
+
+func (e *entry) TypedShortcut(shortcut fyne.Shortcut) {
+	if paste, ok := shortcut.(*fyne.ShortcutPaste); ok && e.onPaste != nil {
+		e.onPaste(paste)
+		return
+	}
+	e.Entry.TypedShortcut(shortcut)
+	if _, custom := shortcut.(*desktop.CustomShortcut); custom {
+		if window, ok := e.form.Window.Canvas().(fyne.Shortcutable); ok {
+			window.TypedShortcut(shortcut)
+		}
+	}
+}
+
+// pasted is a clipboard that holds text which was prepared for a paste.
+type pasted string
+
+func (p pasted) Content() string { return string(p) }
+func (pasted) SetContent(string) {}
+
+// menu is a drop-down that scrolls into view when the keyboard reaches it.
+type menu struct {
+	widget.Select
+	form *form
+}
+
+func (m *menu) FocusGained() {
+	m.Select.FocusGained()
+	m.form.reveal(m)
+}
+
+// reveal scrolls as little as is needed to show an object.
+func (f *form) reveal(object fyne.CanvasObject) {
+	const margin = 36 // for its label above, and its hint below
+	driver := fyne.CurrentApp().Driver()
+	top := driver.AbsolutePositionForObject(object).Y - driver.AbsolutePositionForObject(f.scroll.Content).Y
+	offset := max(f.scroll.Offset.Y, top+object.Size().Height+margin-f.scroll.Size().Height)
+	f.scroll.ScrollToOffset(fyne.NewPos(0, max(0, min(offset, top-margin))))
+}
+
+// folderButton opens a folder picker.
+func (f *form) folderButton(label string, chosen func(path string)) *widget.Button {
+	return widget.NewButtonWithIcon(label, theme.FolderOpenIcon(), func() {
+		picker := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
+			if err != nil {
+				f.Shell.Fail(lang.L("The folder could not be opened"), err)
+			} else if folder != nil {
+				chosen(folder.Path())
+			}
+		}, f.Window)
+		picker.Show()
+		picker.Resize(f.Window.Canvas().Size().SubtractWidthHeight(64, 64))
+	})
+}
