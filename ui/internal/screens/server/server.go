@@ -1,12 +1,174 @@
-// Package server is the screen of one server.
+// Package server is the screen of one server: how it is, what it offers, and its log.
 package server
 
 import (
-	"fyne.io/fyne/v2"
+	"context"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"perch/app/control"
 	"perch/ui/internal/look"
 	"perch/ui/internal/screen"
+	"perch/ui/internal/screens/form"
+	"perch/ui/internal/session"
 )
 
+type page struct {
+	screen.Context
+	name   string
+	status control.Server
+
+	power         *look.Switch
+	restartButton *widget.Button
+	facts         *facts
+	problem       *fyne.Container
+	shownProblem  problem
+
+	tabs               *container.AppTabs
+	logTab             *container.TabItem
+	tools              *toolList
+	prompts, resources *itemList
+	log                *logView
+
+	present, absent, waiting fyne.CanvasObject
+	root                     *fyne.Container
+
+	offerRevision      uint64
+	hasOffer, fetching bool
+}
+
 // Screen shows a server, with its log in front if showLog.
-func Screen(_ screen.Context, name string, _ bool) fyne.CanvasObject { return look.Line(name) }
+func Screen(c screen.Context, name string, showLog bool) fyne.CanvasObject {
+	p := &page{Context: c, name: name, facts: newFacts(), problem: container.NewStack()}
+	p.problem.Hide()
+	p.buildTabs()
+
+	back := func() { c.Shell.Go(screen.Place{Page: screen.Servers}) }
+	top := container.NewVBox(p.facts.content, p.problem)
+	p.present = look.Page(firstLine(name), back, p.actions(), container.NewBorder(top, nil, nil, nil, p.tabs))
+	p.absent = look.Page(firstLine(name), back, nil, look.Empty(lang.L("This server is no longer in Perch"),
+		lang.L("It was removed or renamed."), widget.NewButton(lang.L("Show all servers"), back)))
+	p.waiting = look.Page(firstLine(name), back, nil, look.Empty(lang.L("Waiting for Perch"),
+		lang.L("This page comes back as soon as Perch is running.")))
+	p.root = container.NewStack(p.present, p.absent, p.waiting)
+
+	if showLog {
+		p.tabs.Select(p.logTab)
+	}
+	c.Shell.OnKey(shortcut(fyne.KeyF), p.focusSearch)
+	c.Shell.OnKey(shortcut(fyne.KeyE), p.edit)
+	c.Shell.OnKey(shortcut(fyne.KeyR), p.restart)
+	c.Observe(c, p.show)
+	go p.measure()
+	return p.root
+}
+
+func (p *page) buildTabs() {
+	p.tools, p.log = newToolList(p.Context, p.name), newLogView(p.Context, p.name)
+	p.prompts = newItemList(p.Window, lang.L("No prompts"), lang.L("Prompts are ready-made requests that a server offers to assistants."))
+	p.resources = newItemList(p.Window, lang.L("No resources"), lang.L("Resources are documents and data that assistants can read."))
+	p.logTab = container.NewTabItem(lang.L("Log"), p.log.content)
+	p.tabs = container.NewAppTabs(container.NewTabItem(lang.L("Tools"), p.tools.content),
+		container.NewTabItem(lang.L("Prompts"), p.prompts.content),
+		container.NewTabItem(lang.L("Resources"), p.resources.content), p.logTab)
+	p.tabs.OnSelected = func(tab *container.TabItem) { p.log.setOpen(tab == p.logTab) }
+}
+
+func (p *page) actions() []fyne.CanvasObject {
+	p.power = look.NewSwitch(false, p.setEnabled)
+	p.restartButton = widget.NewButton(lang.L("Restart"), p.restart)
+	more := &widget.Button{Icon: theme.MoreVerticalIcon(), Importance: widget.LowImportance}
+	more.OnTapped = func() {
+		menu := fyne.NewMenu("",
+			fyne.NewMenuItem(lang.L("Rename"), p.edit),
+			fyne.NewMenuItem(lang.L("Duplicate"), func() { p.Shell.Go(screen.Place{Page: screen.DuplicateServer, Server: p.name}) }),
+			fyne.NewMenuItemSeparator(),
+			fyne.NewMenuItem(lang.L("Remove"), p.remove))
+		widget.ShowPopUpMenuAtRelativePosition(menu, p.Window.Canvas(), fyne.NewPos(0, more.Size().Height), more)
+	}
+	return []fyne.CanvasObject{container.NewCenter(p.power), p.restartButton, widget.NewButton(lang.L("Edit"), p.edit), more}
+}
+
+func (p *page) show(view session.View) {
+	status, found := view.Server(p.name)
+	if !found {
+		p.hasOffer = false // the next daemon counts revisions afresh
+		if view.Link == session.Connected {
+			showOnly(p.root, p.absent)
+		} else {
+			showOnly(p.root, p.waiting)
+		}
+		return
+	}
+	showOnly(p.root, p.present)
+	if status.State != p.status.State {
+		p.power.SetOn(status.State != control.Disabled)
+		if status.State == control.Disabled {
+			p.restartButton.Disable()
+		} else {
+			p.restartButton.Enable()
+		}
+	}
+	p.status = status
+	p.facts.show(status)
+	p.showProblem(problemOf(status))
+	p.tools.setStatus(status)
+	p.fetchOffer()
+}
+
+// fetchOffer asks once at a time, and again if the revision has moved meanwhile.
+func (p *page) fetchOffer() {
+	revision := p.View().Status.Revision
+	if p.fetching || p.hasOffer && revision == p.offerRevision {
+		return
+	}
+	p.fetching, p.hasOffer, p.offerRevision = true, true, revision
+	session.Fetch(p, p.Session, func(ctx context.Context) (control.Offer, error) { return p.Daemon.Offer(ctx, p.name) },
+		func(offer control.Offer, err error) {
+			p.fetching = false
+			p.tools.setTools(offer.Tools, err)
+			p.prompts.set(offer.Prompts)
+			p.resources.set(offer.Resources)
+			if _, found := p.View().Server(p.name); found {
+				p.fetchOffer()
+			}
+		})
+}
+
+func (p *page) setEnabled(on bool) {
+	p.Act(func(ctx context.Context) error { return p.Daemon.SetEnabled(ctx, p.name, on) }, func(err error) {
+		if err != nil {
+			p.power.SetOn(p.status.State != control.Disabled)
+			p.Shell.Fail(lang.L("The server could not be switched"), err)
+		}
+	})
+}
+
+func (p *page) restart() {
+	if !p.present.Visible() || p.status.State == control.Disabled {
+		return
+	}
+	p.Change(lang.L("The server did not start"), func(ctx context.Context) error { return p.Daemon.Restart(ctx, p.name) },
+		func() { p.Shell.Toast(lang.L("Restarted"), "", nil) })
+}
+
+func (p *page) edit() {
+	if p.present.Visible() {
+		p.Shell.Go(screen.Place{Page: screen.EditServer, Server: p.name})
+	}
+}
+
+func (p *page) remove() { form.Remove(p.Context, p.name) }
+
+func (p *page) focusSearch() {
+	if p.tabs.Selected() == p.logTab {
+		p.Window.Canvas().Focus(p.log.filter)
+		return
+	}
+	p.tabs.SelectIndex(0)
+	p.Window.Canvas().Focus(p.tools.search)
+}

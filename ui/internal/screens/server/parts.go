@@ -1,0 +1,81 @@
+package server
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/ui/internal/look"
+)
+
+// Fyne measures all of a label's text, even what it does not draw.
+const (
+	lineCells   = 160
+	detailCells = 4000
+)
+
+// firstLine is as much of a server's text as a row could show.
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return ansi.Truncate(ansi.Strip(strings.TrimSpace(line)), lineCells, "…")
+}
+
+func setText(label *widget.Label, text string) {
+	if label.Text != text {
+		label.SetText(text)
+	}
+}
+
+func caption(text string) *widget.Label {
+	label := look.Muted(look.Line(text))
+	label.SizeName = theme.SizeNameCaptionText
+	return label
+}
+
+// tight stacks labels without the gap that their own padding would leave.
+func tight(labels ...fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedVBoxLayout(-1.75*theme.InnerPadding()), labels...)
+}
+
+// showOnly hides all of a stack but one child.
+func showOnly(stack *fyne.Container, chosen fyne.CanvasObject) {
+	changed := false
+	for _, child := range stack.Objects {
+		if child.Visible() == (child == chosen) {
+			continue
+		}
+		if changed = true; child == chosen {
+			child.Show()
+		} else {
+			child.Hide()
+		}
+	}
+	if changed {
+		stack.Refresh()
+	}
+}
+
+// showDetail opens text that a row had no room for.
+func showDetail(window fyne.Window, text string) {
+	label := look.Paragraph(ansi.Truncate(ansi.Strip(text), detailCells, "…"))
+	label.Selectable = true
+	box := dialog.NewCustomWithoutButtons(lang.L("Details"), container.NewVScroll(label), window)
+	box.SetButtons([]fyne.CanvasObject{
+		widget.NewButton(lang.L("Copy"), func() { fyne.CurrentApp().Clipboard().SetContent(text); box.Hide() }),
+		&widget.Button{Text: lang.L("Close"), Importance: widget.HighImportance, OnTapped: box.Hide},
+	})
+	box.Resize(fyne.NewSize(540, 380))
+	box.Show()
+}
+
+func shortcut(key fyne.KeyName) fyne.Shortcut {
+	return &desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}
+}

@@ -1,0 +1,84 @@
+package server
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/widget"
+	"github.com/charmbracelet/x/ansi"
+
+	"perch/app/control"
+	"perch/ui/internal/look"
+)
+
+// The notice must leave room for the tabs. Details has the rest.
+const (
+	causeCells = 150
+	stepCells  = 160
+)
+
+type problem struct {
+	code, cause, nextStep string
+	givenUp               bool
+}
+
+func problemOf(status control.Server) problem {
+	if status.Error == "" {
+		return problem{}
+	}
+	return problem{status.ErrorCode, status.Error, status.NextStep, status.State == control.Failed || status.State == control.NeedsLogin}
+}
+
+// remedy is the button for the next step that the supervisor gives with an error code.
+func (p *page) remedy(code string) *widget.Button {
+	switch code {
+	case "command_not_found", "not_executable", "launch_failed", "exited_at_start", "bad_folder", "bad_setting", "missing_variable",
+		"not_mcp", "wrong_transport", "protocol", "headers_stripped", "timeout", "dns", "tls", "http_error":
+		return widget.NewButton(lang.L("Check its settings"), p.edit)
+	case "unauthorized", "forbidden":
+		return widget.NewButton(lang.L("Enter a token"), p.edit)
+	case "crashed", "connection_lost", "bad_list", "too_large":
+		return widget.NewButton(lang.L("Read the log"), func() { p.tabs.Select(p.logTab) })
+	case "loop":
+		return widget.NewButton(lang.L("Remove this server"), p.remove)
+	}
+	return widget.NewButton(lang.L("Try again"), p.restart)
+}
+
+// showProblem puts a notice where the numbers of a healthy server are.
+func (p *page) showProblem(now problem) {
+	if now == p.shownProblem {
+		return
+	}
+	p.shownProblem = now
+	if now.cause == "" {
+		p.problem.Hide()
+		p.facts.numbers.Show()
+	} else {
+		p.problem.Objects = []fyne.CanvasObject{p.notice(now)}
+		p.problem.Show()
+		p.facts.numbers.Hide()
+	}
+	p.present.Refresh()
+}
+
+func (p *page) notice(now problem) fyne.CanvasObject {
+	heading := look.Line(look.Cause(now.code))
+	heading.TextStyle.Bold, heading.Importance = true, widget.WarningImportance
+	if now.givenUp {
+		heading.Importance = widget.DangerImportance
+	}
+	remedy := p.remedy(now.code)
+	remedy.Importance = widget.HighImportance
+	details := widget.NewButton(lang.L("Details"), func() { showDetail(p.Window, now.cause+"\n\n"+now.nextStep) })
+	text := tight(heading,
+		look.Paragraph(flow(now.cause, causeCells)), look.Muted(look.Paragraph(flow(now.nextStep, stepCells))))
+	return look.Card("", container.NewVBox(text, look.Inset(4, container.NewHBox(remedy, details))))
+}
+
+// flow makes one short paragraph of text that may have many lines.
+func flow(text string, cells int) string {
+	return ansi.Truncate(strings.Join(strings.Fields(ansi.Strip(text)), " "), cells, "…")
+}

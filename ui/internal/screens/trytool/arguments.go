@@ -1,0 +1,177 @@
+package trytool
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/widget"
+	"github.com/tidwall/gjson"
+
+	"perch/app/control"
+	"perch/ui/internal/look"
+)
+
+type field struct {
+	property
+	input
+	box *look.Field
+}
+
+// arguments edits a call's arguments, as a form or as one JSON object.
+type arguments struct {
+	fields []field
+	asJSON *widget.Check
+
+	form, whole fyne.CanvasObject
+	raw         *widget.Entry
+	rawBox      *look.Field
+	scroll      *container.Scroll
+}
+
+func newArguments(tool control.Tool, submit func()) *arguments {
+	a := &arguments{raw: newJSONEntry()}
+	a.raw.SetMinRowsVisible(8)
+	a.rawBox = look.NewField(lang.L("Arguments"), "", a.raw)
+	list, formable := properties(tool.InputSchema)
+	form := container.NewVBox()
+	for _, p := range list {
+		f := field{property: p, input: newInput(p, submit)}
+		if p.preset.Type == gjson.Null || !f.set(p.preset) {
+			f.set(gjson.Result{})
+		}
+		label := flow(p.title, 50)
+		if p.required {
+			label += " *"
+		}
+		f.box = look.NewField(label, flow(p.description, 400), f.content)
+		a.fields = append(a.fields, f)
+		form.Add(f.box.Container)
+	}
+	if len(list) == 0 {
+		form.Add(look.Muted(look.Paragraph(lang.L("This tool needs no input."))))
+	}
+	a.form, a.whole = form, a.rawBox.Container
+	a.whole.Hide()
+	description := look.Paragraph(flow(tool.Description, 1500))
+	description.Hidden = description.Text == ""
+	a.scroll = container.NewVScroll(container.NewPadded(container.NewVBox(description, a.form, a.whole)))
+	a.asJSON = widget.NewCheck(lang.L("Edit as JSON"), a.switchEditor)
+	if !formable {
+		a.asJSON.SetChecked(true)
+		a.asJSON.Disable()
+	}
+	return a
+}
+
+// switchEditor carries the values over, or stays put and says why if one would be lost.
+func (a *arguments) switchEditor(toJSON bool) {
+	if toJSON == a.whole.Visible() {
+		return
+	}
+	if toJSON {
+		object, ok := a.readForm(false)
+		if !ok {
+			a.asJSON.SetChecked(false)
+			return
+		}
+		a.editJSON(indent(object))
+		return
+	}
+	if object, ok := a.readJSON(); !ok || !a.fillForm(object) {
+		a.asJSON.SetChecked(true)
+		return
+	}
+	a.whole.Hide()
+	a.form.Show()
+	a.scroll.Refresh()
+}
+
+func (a *arguments) editJSON(text string) {
+	a.raw.SetText(text)
+	a.form.Hide()
+	a.whole.Show()
+	a.asJSON.SetChecked(true)
+	a.scroll.Refresh()
+}
+
+// takeOver keeps what was typed for an earlier version of the tool.
+func (a *arguments) takeOver(old *arguments) {
+	if old.whole.Visible() {
+		a.editJSON(old.raw.Text)
+	} else if object, _ := old.readForm(false); a.whole.Visible() || !a.fillForm(object) {
+		a.editJSON(indent(object))
+	}
+}
+
+// read returns the arguments, or shows beside each field what is wrong with it.
+func (a *arguments) read() (json.RawMessage, bool) {
+	read := a.readJSON
+	if !a.whole.Visible() {
+		read = func() (string, bool) { return a.readForm(true) }
+	}
+	object, ok := read()
+	return json.RawMessage(object), ok
+}
+
+func (a *arguments) readForm(complete bool) (object string, ok bool) {
+	var members []string
+	var firstWrong fyne.CanvasObject
+	for _, f := range a.fields {
+		value, err := f.get()
+		if err == nil && value == "" && f.required && complete {
+			err = errors.New(lang.L("This is required."))
+		}
+		if err != nil {
+			f.box.SetError(err.Error())
+			if firstWrong == nil {
+				firstWrong = f.box.Container
+			}
+			continue
+		}
+		if f.box.SetError(""); value != "" {
+			members = append(members, quote(f.name)+":"+value)
+		}
+	}
+	if a.scroll.Refresh(); firstWrong != nil {
+		a.scroll.ScrollToOffset(fyne.NewPos(0, a.form.Position().Y+firstWrong.Position().Y))
+	}
+	return "{" + strings.Join(members, ",") + "}", firstWrong == nil
+}
+
+func (a *arguments) readJSON() (object string, ok bool) {
+	object, message := cmp.Or(strings.TrimSpace(a.raw.Text), "{}"), ""
+	if checkJSON(object) != nil {
+		message = cmp.Or(checkJSON(a.raw.Text), checkJSON(object)).Error() // line numbers count leading blank lines
+	} else if object[0] != '{' {
+		message = lang.L("The arguments must be a JSON object, in curly brackets.")
+	}
+	a.showJSONError(message)
+	return object, message == ""
+}
+
+func (a *arguments) showJSONError(message string) {
+	a.rawBox.SetError(message)
+	if a.scroll.Refresh(); message != "" {
+		a.scroll.ScrollToBottom()
+	}
+}
+
+func (a *arguments) fillForm(object string) bool {
+	for _, f := range a.fields {
+		f.set(gjson.Result{})
+	}
+	for name, value := range gjson.Parse(object).ForEach {
+		i := slices.IndexFunc(a.fields, func(f field) bool { return f.name == name.Str })
+		if i < 0 || !a.fields[i].set(value) {
+			a.showJSONError(lang.L("The form cannot hold this argument; change it or stay with JSON:") + " " + flow(name.Str, 50))
+			return false
+		}
+	}
+	return true
+}
