@@ -26,7 +26,8 @@ var (
 	continuation = regexp.MustCompile("(\\\\|[ \t][\\^`])[ \t]*\r?\n")
 	windowsPath  = regexp.MustCompile(`(^|[\s"'=])([a-zA-Z]:|\.{1,2}|%\w+%)\\|(^|\s)"?\\\\\w|\\[\w.-]+\.(exe|cmd|bat|js|py)\b`)
 	// People copy a path like C:\Program Files\nodejs\node.exe without quotes.
-	windowsProgram = regexp.MustCompile(`(?i)^([a-z]:\\(?:[^\\/:"]*[^\\/:". ]\\)*[^\\/:" ]+?\.(?:exe|cmd|bat))(\s|$)`)
+	// A space belongs to such a path if a capital or a bracket follows it.
+	windowsProgram = regexp.MustCompile(`^([a-zA-Z]:\\(?:[^:" ]| [\p{Lu}(])+?\.(?i:exe|cmd|bat))(\s|$)`)
 	plainWord      = regexp.MustCompile(`^[^\s"'\x60\\;&|<>$=]*$`)
 )
 

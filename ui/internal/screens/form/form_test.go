@@ -243,6 +243,7 @@ func TestRemovalCanBeUndone(t *testing.T) {
 	p.Wait("the toast", func() bool { return p.Shell.ToastAction != nil })
 	equal(t, p.Shell.Places, []screen.Place{{Page: screen.Servers}})
 	equal(t, strings.Contains(p.Read(), "servers.notes"), false)
+	p.Wait("its absence", func() bool { return len(p.Session.View().Status.Servers) == 0 })
 	p.Shell.ToastAction()
 	p.Wait("its return", func() bool { _, back := p.Session.View().Server("notes"); return back })
 	equal(t, p.entry("notes"), before)
