@@ -1,8 +1,8 @@
-// Package assets holds Perch's pictures. After changing an SVG file in icons/,
+// Package assets holds pictures and translations. After changing an SVG file in icons/,
 // run `go generate ./assets`.
 package assets
 
-import _ "embed"
+import "embed"
 
 //go:generate go run render.go
 
@@ -19,3 +19,8 @@ var (
 	//go:embed icons/tray-down.png
 	TrayDown []byte
 )
+
+// Translations holds translations/AREA.LANGUAGE.json, keyed by the English text.
+//
+//go:embed translations/*.json
+var Translations embed.FS

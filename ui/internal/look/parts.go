@@ -3,10 +3,7 @@
 package look
 
 import (
-	"image/color"
-
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
@@ -23,7 +20,7 @@ func Page(title string, back func(), actions []fyne.CanvasObject, body fyne.Canv
 		before = container.NewCenter(&widget.Button{Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: back})
 	}
 	header := container.NewBorder(nil, nil, before, container.NewCenter(container.NewHBox(actions...)), heading)
-	return Inset(16, container.NewBorder(header, nil, nil, nil, body))
+	return Inset(16, container.NewBorder(container.New(layout.NewCustomPaddedLayout(0, 6, 0, 0), header), nil, nil, nil, body))
 }
 
 // Inset puts a margin around content.
@@ -37,7 +34,9 @@ func Line(text string) *widget.Label {
 }
 
 // Paragraph is text that wraps.
-func Paragraph(text string) *widget.Label { return &widget.Label{Text: text, Wrapping: fyne.TextWrapWord} }
+func Paragraph(text string) *widget.Label {
+	return &widget.Label{Text: text, Wrapping: fyne.TextWrapWord}
+}
 
 // Muted makes a label secondary.
 func Muted(label *widget.Label) *widget.Label {
@@ -50,7 +49,7 @@ func Card(title string, content fyne.CanvasObject) fyne.CanvasObject {
 	if title != "" {
 		content = container.NewBorder(&widget.Label{Text: title, TextStyle: fyne.TextStyle{Bold: true}}, nil, nil, nil, content)
 	}
-	return container.NewStack(newPanel(theme.ColorNameHeaderBackground), Inset(8, content))
+	return container.NewStack(newPanel(panel{fill: theme.ColorNameHeaderBackground, edge: theme.ColorNameSeparator, radius: cardRadius}), Inset(8, content))
 }
 
 // Tone is how much a notice matters.
@@ -70,13 +69,21 @@ func Notice(tone Tone, title, detail string, actions ...fyne.CanvasObject) fyne.
 		Info: theme.InfoIcon(), Good: theme.NewSuccessThemedResource(theme.ConfirmIcon()),
 		Warning: theme.NewWarningThemedResource(theme.WarningIcon()), Bad: theme.NewErrorThemedResource(theme.ErrorIcon()),
 	}
+	ink := [...]fyne.ThemeColorName{theme.ColorNamePrimary, theme.ColorNameSuccess, theme.ColorNameWarning, theme.ColorNameError}[tone]
 	heading := Paragraph(title)
 	heading.TextStyle.Bold = true
-	text := container.NewVBox(heading)
+	text := Lines(heading)
 	if detail != "" {
 		text.Add(Paragraph(detail))
 	}
-	return Card("", container.NewBorder(nil, nil, widget.NewIcon(icons[tone]), container.NewCenter(container.NewHBox(actions...)), text))
+	icon := container.NewVBox(container.New(layout.NewCustomPaddedLayout(8, 0, 6, 0), widget.NewIcon(icons[tone])))
+	content := container.NewBorder(nil, nil, icon, container.NewCenter(container.NewHBox(actions...)), text)
+	return container.NewStack(newPanel(panel{fill: ink, faint: true, radius: cardRadius}), Inset(6, content))
+}
+
+// Lines stacks labels as closely as the lines of one paragraph.
+func Lines(labels ...fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedVBoxLayout(-12), labels...)
 }
 
 // Empty fills a place that has nothing to show yet, and says what to do.
@@ -98,7 +105,7 @@ type Field struct {
 func NewField(label, hint string, input fyne.CanvasObject) *Field {
 	f := &Field{hint: hint, note: Paragraph("")}
 	f.note.SizeName = theme.SizeNameCaptionText
-	f.Container = container.New(layout.NewCustomPaddedVBoxLayout(0), &widget.Label{Text: label, TextStyle: fyne.TextStyle{Bold: true}}, input, f.note)
+	f.Container = container.New(layout.NewCustomPaddedVBoxLayout(-2), &widget.Label{Text: label, TextStyle: fyne.TextStyle{Bold: true}}, input, f.note)
 	f.SetError("")
 	return f
 }
@@ -111,28 +118,4 @@ func (f *Field) SetError(message string) {
 	}
 	f.note.Hidden = f.note.Text == ""
 	f.Refresh()
-}
-
-// panel is a rounded background that follows the theme.
-type panel struct {
-	widget.BaseWidget
-	color fyne.ThemeColorName
-	shape *canvas.Rectangle
-}
-
-func newPanel(name fyne.ThemeColorName) *panel {
-	p := &panel{color: name, shape: canvas.NewRectangle(color.Transparent)}
-	p.shape.CornerRadius = 8
-	p.ExtendBaseWidget(p)
-	return p
-}
-
-func (p *panel) CreateRenderer() fyne.WidgetRenderer {
-	p.shape.FillColor = theme.ColorForWidget(p.color, p)
-	return widget.NewSimpleRenderer(p.shape)
-}
-
-func (p *panel) Refresh() {
-	p.shape.FillColor = theme.ColorForWidget(p.color, p)
-	p.BaseWidget.Refresh()
 }

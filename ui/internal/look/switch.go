@@ -95,6 +95,7 @@ func (s *Switch) TypedKey(key *fyne.KeyEvent) {
 	if key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter {
 		s.Tapped(nil)
 	}
+	passEscape(s, key)
 }
 
 // FocusGained shows the focus ring.

@@ -129,6 +129,9 @@ func (s *Session) StartDaemon() {
 	})
 }
 
+// Redraw shows every observer the same view again, as a change of language needs.
+func (s *Session) Redraw() { s.publish(s.view) }
+
 func (s *Session) publish(view View) {
 	s.view = view
 	s.observers = slices.DeleteFunc(s.observers, func(o *observer) bool { return o.ctx.Err() != nil })

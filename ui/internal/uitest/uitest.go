@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 
+	"perch/ui/internal/language"
 	"perch/ui/internal/look"
 	"perch/ui/internal/screen"
 	"perch/ui/internal/session"
@@ -32,7 +33,9 @@ type App struct {
 // Start runs a daemon whose registry has these parts after its [endpoint], and waits until the session has reached it.
 func Start(t *testing.T, parts ...string) *App {
 	t.Helper()
-	test.NewTempApp(t).Settings().SetTheme(look.Theme())
+	app := test.NewTempApp(t)
+	look.Choose(app, look.Light)
+	language.Choose(app, language.English)
 	a := &App{Daemon: newDaemon(t, parts), Window: test.NewTempWindow(t, nil), Shell: &Shell{}, t: t, queue: make(chan func(), 256)}
 	a.Session = session.New(t.Context(), a.Control, a.Daemon, func(run func()) {
 		select {

@@ -1,0 +1,68 @@
+package window
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/theme"
+
+	"perch/ui/internal/screen"
+	"perch/ui/internal/screens/form"
+	"perch/ui/internal/screens/server"
+	"perch/ui/internal/screens/servers"
+	"perch/ui/internal/screens/settings"
+	"perch/ui/internal/screens/trytool"
+)
+
+// section is an entry of the sidebar, and of the View menu.
+type section struct {
+	page screen.Page
+	name string
+	icon fyne.Resource
+	key  fyne.KeyName
+}
+
+func sections() []section {
+	return []section{
+		{screen.Servers, lang.L("Servers"), theme.StorageIcon(), fyne.Key1},
+		{screen.Settings, lang.L("Settings"), theme.SettingsIcon(), fyne.KeyComma},
+	}
+}
+
+// route is how a page is made, and where it belongs.
+type route struct {
+	build  func(screen.Context, screen.Place) fyne.CanvasObject
+	parent screen.Page // where Back leads; a section's is itself
+	polls  bool        // so it is closed while the window is hidden
+}
+
+var routes = map[screen.Page]route{
+	screen.Servers: {parent: screen.Servers, polls: true, build: whole(servers.Screen)},
+	screen.Server: {parent: screen.Servers, polls: true, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return server.Screen(c, p.Server, false)
+	}},
+	screen.ServerLog: {parent: screen.Servers, polls: true, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return server.Screen(c, p.Server, true)
+	}},
+	screen.TryTool: {parent: screen.Server, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return trytool.Screen(c, p.Server, p.Tool)
+	}},
+	screen.AddServer:       {parent: screen.Servers, build: whole(form.Add)},
+	screen.EditServer:      {parent: screen.Server, build: ofServer(form.Edit)},
+	screen.DuplicateServer: {parent: screen.Server, build: ofServer(form.Duplicate)},
+	screen.Settings:        {parent: screen.Settings, build: whole(settings.Screen)},
+}
+
+func whole(build func(screen.Context) fyne.CanvasObject) func(screen.Context, screen.Place) fyne.CanvasObject {
+	return func(c screen.Context, _ screen.Place) fyne.CanvasObject { return build(c) }
+}
+
+func ofServer(build func(screen.Context, string) fyne.CanvasObject) func(screen.Context, screen.Place) fyne.CanvasObject {
+	return func(c screen.Context, p screen.Place) fyne.CanvasObject { return build(c, p.Server) }
+}
+
+func sectionOf(page screen.Page) screen.Page {
+	for routes[page].parent != page {
+		page = routes[page].parent
+	}
+	return page
+}
