@@ -32,8 +32,8 @@ func newFacts() *facts {
 	f := &facts{badge: look.NewStateBadge(), kind: look.Muted(look.Line("")),
 		protocol: look.Line(unknown), uptime: look.Line(unknown), heartbeat: look.Line(unknown), memory: look.Line(unknown)}
 	f.numbers = look.Card("", container.NewGridWithColumns(4,
-		tight(caption(lang.L("Protocol")), f.protocol), tight(caption(lang.L("Uptime")), f.uptime),
-		tight(caption(lang.L("Heartbeat")), f.heartbeat), tight(caption(lang.L("Memory")), f.memory)))
+		look.Lines(caption(lang.L("Protocol")), f.protocol), look.Lines(caption(lang.L("Uptime")), f.uptime),
+		look.Lines(caption(lang.L("Heartbeat")), f.heartbeat), look.Lines(caption(lang.L("Memory")), f.memory)))
 	f.content = container.NewVBox(container.NewBorder(nil, nil, f.badge, nil, f.kind), f.numbers)
 	return f
 }

@@ -25,7 +25,7 @@ func newItemList(window fyne.Window, emptyTitle, emptyDetail string) *itemList {
 		func() fyne.CanvasObject {
 			name := look.Line("")
 			name.TextStyle.Bold = true
-			return tight(name, caption(""))
+			return look.Lines(name, caption(""))
 		},
 		func(i widget.ListItemID, row fyne.CanvasObject) {
 			labels := row.(*fyne.Container).Objects

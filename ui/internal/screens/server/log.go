@@ -33,7 +33,7 @@ type logView struct {
 
 	content, empty fyne.CanvasObject
 	body           *fyne.Container
-	filter         *widget.Entry
+	filter         *look.Entry
 	follow         *widget.Check
 	list           *widget.List
 }
@@ -41,8 +41,8 @@ type logView struct {
 type scrollMark struct{ offset, height float32 }
 
 func newLogView(c screen.Context, server string) *logView {
-	v := &logView{Context: c, server: server, history: newHistory(), stop: func() {}, filter: widget.NewEntry()}
-	v.filter.PlaceHolder = lang.L("Filter the log")
+	v := &logView{Context: c, server: server, history: newHistory(), stop: func() {}, filter: look.NewEntry(lang.L("Filter the log"))}
+	v.filter.Search = true
 	v.filter.OnChanged = func(string) { v.draw() }
 	v.follow = &widget.Check{Text: lang.L("Follow"), Checked: true, OnChanged: func(on bool) {
 		if on {

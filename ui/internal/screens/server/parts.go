@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/lang"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 	"github.com/charmbracelet/x/ansi"
@@ -38,11 +37,6 @@ func caption(text string) *widget.Label {
 	label := look.Muted(look.Line(text))
 	label.SizeName = theme.SizeNameCaptionText
 	return label
-}
-
-// tight stacks labels without the gap that their own padding would leave.
-func tight(labels ...fyne.CanvasObject) *fyne.Container {
-	return container.New(layout.NewCustomPaddedVBoxLayout(-1.75*theme.InnerPadding()), labels...)
 }
 
 // showOnly hides all of a stack but one child.

@@ -62,6 +62,7 @@ func (p *page) showProblem(now problem) {
 		p.facts.numbers.Hide()
 	}
 	p.present.Refresh()
+	p.present.Refresh() // wrapped text knows its height only once it has its width
 }
 
 func (p *page) notice(now problem) fyne.CanvasObject {
@@ -73,7 +74,7 @@ func (p *page) notice(now problem) fyne.CanvasObject {
 	remedy := p.remedy(now.code)
 	remedy.Importance = widget.HighImportance
 	details := widget.NewButton(lang.L("Details"), func() { showDetail(p.Window, now.cause+"\n\n"+now.nextStep) })
-	text := tight(heading,
+	text := look.Lines(heading,
 		look.Paragraph(flow(now.cause, causeCells)), look.Muted(look.Paragraph(flow(now.nextStep, stepCells))))
 	return look.Card("", container.NewVBox(text, look.Inset(4, container.NewHBox(remedy, details))))
 }

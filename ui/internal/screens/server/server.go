@@ -107,6 +107,7 @@ func (p *page) show(view session.View) {
 	showOnly(p.root, p.present)
 	if status.State != p.status.State {
 		p.power.SetOn(status.State != control.Disabled)
+		defer p.facts.content.Refresh() // the badge changes its width
 		if status.State == control.Disabled {
 			p.restartButton.Disable()
 		} else {

@@ -51,7 +51,7 @@ func TestRunningServerShowsItsOfferAndSwitchesTools(t *testing.T) {
 	a.Capture("server-tools")
 	wantFit(t, a)
 
-	uitest.All[*widget.Entry](a)[0].SetText("SIMPLE test_")
+	uitest.All[*look.Entry](a)[0].SetText("SIMPLE test_")
 	rows := uitest.All[*toolRow](a)
 	if len(rows) != 1 || rows[0].tool.name != "test_simple_text" {
 		t.Fatalf("the search left:\n%s", a.Text())
@@ -80,6 +80,7 @@ func TestServerIsRestartedSwitchedAndRemoved(t *testing.T) {
 	power := uitest.All[*look.Switch](a)
 	test.Tap(power[len(power)-1])
 	a.Wait("the server off", func() bool { return strings.Contains(a.Read(), "enabled = false") && pid() == 0 })
+	a.WaitText("Off")
 	a.Capture("server-off")
 
 	choose := func(label string) {
@@ -103,6 +104,8 @@ func TestFailureShowsCauseAndNextStepAndFollowsHandEdits(t *testing.T) {
 	a := open(t, false, fmt.Sprintf("[servers.demo]\ncommand = 'missing-%s'", strings.Repeat("long", 10)))
 	a.WaitText("was not found")
 	a.WaitText("Install it")
+	a.WaitText("No tools")
+	a.Window.Content().Refresh() // unlike a real driver, this one does not lay out again when text has wrapped
 	a.Capture("server-failing")
 	wantFit(t, a)
 	a.Tap("Check its settings")
@@ -198,7 +201,7 @@ func TestLogStaysBoundedInAFloodAndCanBePausedAndFiltered(t *testing.T) {
 	follow.SetChecked(true)
 	a.WaitText("later")
 
-	uitest.All[*widget.Entry](a)[0].SetText("29998 SERVED")
+	uitest.All[*look.Entry](a)[0].SetText("29998 SERVED")
 	if got := copied(a); strings.Count(got, "\n") != 1 || !strings.HasSuffix(got, "stderr request 29998 served\n") {
 		t.Errorf("copied %q", got)
 	}

@@ -39,11 +39,13 @@ func Benchmark527Tools(b *testing.B) {
 	b.Run("scroll a page", func(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
 			l.list.ScrollToOffset(float32(i % 40 * 500))
+			test.LaidOutObjects(l.list)
 		}
 	})
 	b.Run("search", func(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
 			l.search.SetText(fmt.Sprint("tool_", i%50))
+			test.LaidOutObjects(l.list)
 		}
 	})
 }
@@ -62,7 +64,7 @@ func BenchmarkLogFlood(b *testing.B) {
 		for sent := 0; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 			var batch []control.LogLine
 			for ; sent < int(time.Since(began).Seconds()*10_000); sent++ {
-				batch = append(batch, control.LogLine{Time: began, Source: "stderr", Text: fmt.Sprint(sent, strings.Repeat(" GET /items", 10))})
+				batch = append(batch, control.LogLine{Time: time.Now(), Source: "stderr", Text: fmt.Sprint(sent, strings.Repeat(" GET /items", 10))})
 			}
 			v.history.add(batch, false)
 		}
@@ -74,8 +76,12 @@ func BenchmarkLogFlood(b *testing.B) {
 			run := <-queue
 			began := time.Now()
 			run()
+			test.LaidOutObjects(v.list) // a label shapes no text until a frame has reached it
 			busy, worst = busy+time.Since(began), max(worst, time.Since(began))
 		}
+	}
+	if behind := time.Since(v.shown[len(v.shown)-1].Time); behind > time.Second || v.list.GetScrollOffset() == 0 {
+		b.Fatalf("the list is %v behind, at offset %v", behind, v.list.GetScrollOffset())
 	}
 	b.ReportMetric(100*busy.Seconds()/b.Elapsed().Seconds(), "%busy")
 	b.ReportMetric(busy.Seconds()*1000/float64(redraws), "ms/redraw")

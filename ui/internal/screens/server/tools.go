@@ -35,16 +35,17 @@ type toolList struct {
 	shown    []*tool
 
 	content fyne.CanvasObject
-	search  *widget.Entry
+	search  *look.Entry
 	count   *widget.Label
+	bar     *fyne.Container
 	list    *widget.List
 	empty   *fyne.Container
 	body    *fyne.Container
 }
 
 func newToolList(c screen.Context, server string) *toolList {
-	l := &toolList{Context: c, server: server, search: widget.NewEntry(), count: look.Muted(widget.NewLabel("")), empty: container.NewStack()}
-	l.search.PlaceHolder = lang.L("Search tools")
+	l := &toolList{Context: c, server: server, search: look.NewEntry(lang.L("Search tools")), count: look.Muted(widget.NewLabel("")), empty: container.NewStack()}
+	l.search.Search = true
 	l.search.OnChanged = func(string) { l.filter(); l.list.ScrollToOffset(0) }
 	l.list = widget.NewList(func() int { return len(l.shown) }, func() fyne.CanvasObject { return l.newRow() },
 		func(i widget.ListItemID, row fyne.CanvasObject) { row.(*toolRow).show(l.shown[i]) })
@@ -53,7 +54,8 @@ func newToolList(c screen.Context, server string) *toolList {
 		showDetail(c.Window, l.shown[i].name+"\n\n"+l.shown[i].description)
 	}
 	l.body = container.NewStack(l.list, l.empty)
-	l.content = container.NewBorder(look.Inset(4, container.NewBorder(nil, nil, nil, l.count, l.search)), nil, nil, nil, l.body)
+	l.bar = look.Inset(4, container.NewBorder(nil, nil, nil, l.count, l.search))
+	l.content = container.NewBorder(l.bar, nil, nil, nil, l.body)
 	l.filter()
 	return l
 }
@@ -108,6 +110,8 @@ func (l *toolList) showCount() {
 		}
 	}
 	setText(l.count, lang.L("{{.On}} of {{.Total}} on", count))
+	l.bar.Hidden = len(l.all) == 0
+	l.content.Refresh()
 }
 
 func (l *toolList) whyEmpty() (title, detail string) {
@@ -155,7 +159,7 @@ func (l *toolList) newRow() *toolRow {
 }
 
 func (r *toolRow) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(container.NewBorder(nil, nil, nil, r.controls, tight(r.name, r.description)))
+	return widget.NewSimpleRenderer(container.NewBorder(nil, nil, nil, r.controls, look.Lines(r.name, r.description)))
 }
 
 func (r *toolRow) show(t *tool) {

@@ -3,11 +3,13 @@ package trytool
 import (
 	"encoding/json"
 	"errors"
+	"image/color"
 	"regexp"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/theme"
@@ -133,7 +135,9 @@ func choiceInput(choices []gjson.Result, required bool) input {
 		labels = append(labels, label)
 	}
 	picker := &widget.Select{Options: labels, PlaceHolder: lang.L("Choose one")}
-	return input{picker, func() (string, error) {
+	edge := canvas.NewRectangle(color.Transparent) // a Select has none, and is the colour of the page
+	edge.StrokeWidth, edge.StrokeColor, edge.CornerRadius = 1, theme.Color(theme.ColorNameInputBorder), theme.Size(theme.SizeNameInputRadius)
+	return input{container.NewStack(picker, edge), func() (string, error) {
 		if i := picker.SelectedIndex(); i >= 0 {
 			return choices[i].Raw, nil
 		}
@@ -180,8 +184,8 @@ func listInput(required bool) input {
 	}
 	more := widget.NewButtonWithIcon(lang.L("Add an item"), theme.ContentAddIcon(), func() {
 		entry := add("")
-		if canvas := fyne.CurrentApp().Driver().CanvasForObject(rows); canvas != nil {
-			canvas.Focus(entry)
+		if window := fyne.CurrentApp().Driver().CanvasForObject(rows); window != nil {
+			window.Focus(entry)
 		}
 	})
 	return input{container.NewVBox(rows, container.NewHBox(more)), func() (string, error) {

@@ -53,7 +53,7 @@ func newDocument(text string) document {
 	if len(shown) <= maxLabel {
 		d.short = shown
 	} else {
-		d.rows = strings.Split(ansi.Hardwrap(shown, rowCells, true), "\n")
+		d.rows = strings.Split(ansi.Wrap(shown, rowCells, ""), "\n")
 	}
 	return d
 }
