@@ -77,7 +77,7 @@ func Notice(tone Tone, title, detail string, actions ...fyne.CanvasObject) fyne.
 		text.Add(Paragraph(detail))
 	}
 	icon := container.NewVBox(container.New(layout.NewCustomPaddedLayout(8, 0, 6, 0), widget.NewIcon(icons[tone])))
-	content := container.NewBorder(nil, nil, icon, container.NewCenter(container.NewHBox(actions...)), text)
+	content := container.NewBorder(nil, nil, icon, Inset(4, container.NewCenter(container.NewHBox(actions...))), text)
 	return container.NewStack(newPanel(panel{fill: ink, faint: true, radius: cardRadius}), Inset(6, content))
 }
 

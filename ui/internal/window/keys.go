@@ -63,11 +63,12 @@ func (w *Window) pressScreenKey(key fyne.Shortcut) bool {
 }
 
 func (w *Window) typedKey(key *fyne.KeyEvent) {
-	switch {
-	case key.Name != fyne.KeyEscape:
-	case w.dialog != nil:
-		w.dialog.Hide()
-	case w.window.Canvas().Overlays().Top() == nil:
+	if key.Name != fyne.KeyEscape {
+		return
+	}
+	if top := w.window.Canvas().Overlays().Top(); top == nil {
 		w.back()
+	} else if dismiss, ours := w.dismissals[top]; ours {
+		dismiss()
 	}
 }

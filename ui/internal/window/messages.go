@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -60,21 +61,22 @@ func (w *Window) Fail(what string, err error) {
 func (w *Window) explain(title, detail string) {
 	heading, text := look.Paragraph(title), look.Paragraph(detail)
 	heading.TextStyle.Bold, text.Selectable = true, true
-	box := dialog.NewCustomWithoutButtons("", container.NewBorder(heading, nil, nil, nil, container.NewVScroll(text)), w.window)
-	box.SetButtons([]fyne.CanvasObject{
-		widget.NewButton(lang.L("Copy"), func() { w.app.Clipboard().SetContent(title + "\n" + detail) }),
-		&widget.Button{Text: lang.L("Close"), Importance: widget.HighImportance, OnTapped: box.Hide},
-	})
-	box.Resize(fyne.NewSize(520, 300))
-	w.present(box)
+	buttons := container.NewHBox(layout.NewSpacer())
+	box := widget.NewModalPopUp(look.Inset(12, container.NewBorder(heading, buttons, nil, nil, container.NewVScroll(text))), w.window.Canvas())
+	dismiss := func() { box.Hide(); delete(w.dismissals, box) }
+	buttons.Add(widget.NewButton(lang.L("Copy"), func() { w.app.Clipboard().SetContent(title + "\n" + detail) }))
+	buttons.Add(&widget.Button{Text: lang.L("Close"), Importance: widget.HighImportance, OnTapped: dismiss})
+	box.Resize(fyne.NewSize(520, 260))
+	box.Show()
+	w.dismissals[box] = dismiss
 }
 
 // present shows a dialog that Esc closes.
 func (w *Window) present(box dialog.Dialog) {
-	below := w.dialog
-	box.SetOnClosed(func() { w.dialog = below })
-	w.dialog = box
 	box.Show()
+	overlay := w.window.Canvas().Overlays().Top()
+	w.dismissals[overlay] = box.Hide
+	box.SetOnClosed(func() { delete(w.dismissals, overlay) })
 }
 
 // OpenFile shows a file or folder in the program that the desktop has for it.

@@ -32,7 +32,7 @@ type Window struct {
 	banners      *banners
 	stage, toast *fyne.Container
 	endToast     context.CancelFunc
-	dialog       dialog.Dialog // ours, if it is open
+	dismissals   map[fyne.CanvasObject]func() // what Esc does to each of our open dialogs
 	screenKeys   *fyne.Menu
 }
 
@@ -43,6 +43,7 @@ func New(ctx context.Context, app fyne.App, s *session.Session) *Window {
 	w := &Window{
 		life: ctx, app: app, session: s, window: app.NewWindow("Perch"), spoken: language.Current(),
 		stage: container.NewStack(), toast: container.NewStack(), screenKeys: fyne.NewMenu(""), endToast: func() {},
+		dismissals: map[fyne.CanvasObject]func(){},
 	}
 	w.onClose = w.window.Close
 	w.sidebar, w.banners = newSidebar(w), &banners{window: w, box: container.NewVBox()}

@@ -167,7 +167,10 @@ func TestToastsAndFailures(t *testing.T) {
 	if !w.visible || !a.Shows("**as text**") {
 		t.Error("the failure is not shown")
 	}
-	a.Tap("Close")
+	w.typedKey(&fyne.KeyEvent{Name: fyne.KeyEscape})
+	if a.Shows("It failed") {
+		t.Error("Esc did not close the failure")
+	}
 }
 
 func TestLanguageAndThemeChangeAtOnce(t *testing.T) {

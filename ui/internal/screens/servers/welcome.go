@@ -77,5 +77,5 @@ func (o *overview) welcome() fyne.CanvasObject {
 	words := look.Empty(lang.L("Welcome to Perch"),
 		lang.L("Perch runs your MCP servers once and shares them with every AI app on this computer. To add one, all you need is its command or its web address."),
 		o.addButton(lang.L("Add your first server")))
-	return look.Inset(48, container.NewVBox(layout.NewSpacer(), bird, words, layout.NewSpacer()))
+	return container.NewVScroll(look.Inset(24, container.NewVBox(layout.NewSpacer(), bird, words, layout.NewSpacer())))
 }

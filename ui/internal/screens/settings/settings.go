@@ -16,7 +16,7 @@ import (
 )
 
 // sections are the screen's cards, from top to bottom.
-var sections = []func(screen.Context) fyne.CanvasObject{appearanceSection, connectionSection, filesSection}
+var sections = []func(screen.Context) fyne.CanvasObject{connectionSection, appearanceSection, filesSection}
 
 // Screen shows the settings.
 func Screen(c screen.Context) fyne.CanvasObject {
