@@ -85,7 +85,7 @@ func (f *form) layOut() fyne.CanvasObject {
 			section.Add(one.frame.Container)
 		}
 	}
-	f.moreButton = &widget.Button{Text: lang.L("Advanced"), Icon: theme.NavigateNextIcon(), Importance: widget.LowImportance, OnTapped: func() {
+	f.moreButton = &widget.Button{Text: lang.L("Advanced"), Icon: theme.MenuExpandIcon(), Importance: widget.LowImportance, OnTapped: func() {
 		f.showAdvanced(f.more.Hidden)
 		f.scroll.ScrollToOffset(fyne.NewPos(0, page.Objects[len(page.Objects)-2].Position().Y))
 	}}
@@ -132,7 +132,7 @@ func (f *form) showRelevant() {
 }
 
 func (f *form) showAdvanced(open bool) {
-	f.more.Hidden, f.moreButton.Icon = !open, theme.NavigateNextIcon()
+	f.more.Hidden, f.moreButton.Icon = !open, theme.MenuExpandIcon()
 	if open {
 		f.moreButton.Icon = theme.MenuDropDownIcon()
 	}

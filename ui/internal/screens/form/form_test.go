@@ -84,7 +84,7 @@ func TestAPastedCommandIsTestedAndSavedWithEnter(t *testing.T) {
 	equal(t, p.Shell.Unsaved(), true)
 	p.Capture("form-pasted")
 	p.Tap("Test")
-	p.WaitText("test_simple_text")
+	p.WaitText("test_audio_content")
 	p.Capture("form-tested")
 	equal(t, strings.Contains(p.Read(), "servers"), false)
 	p.form().name.entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
@@ -248,4 +248,30 @@ func TestRemovalCanBeUndone(t *testing.T) {
 	p.Wait("its return", func() bool { _, back := p.Session.View().Server("notes"); return back })
 	equal(t, p.entry("notes"), before)
 	equal(t, strings.Contains(p.Read(), "# my notes"), true)
+}
+
+func TestLongTextNeverWidensTheForm(t *testing.T) {
+	p := begin(t, Add)
+	long := strings.Repeat("long", 60)
+	p.paste("A=" + long + " /" + long + " " + long)
+	p.Capture("form-long")
+	p.Tap("Save")
+	p.WaitText("shorten it")
+	equal(t, p.Window.Content().MinSize().Width < 620, true)
+}
+
+func TestTheWheelScrollsThePageOverAField(t *testing.T) {
+	p := editNotes(t)
+	over := fyne.CurrentApp().Driver().AbsolutePositionForObject(p.form().name.entry).AddXY(20, 15)
+	test.Scroll(p.Window.Canvas(), over, 0, -50)
+	equal(t, p.form().scroll.Offset.Y, 50)
+}
+
+func TestAPickedFolderBecomesAnArgument(t *testing.T) {
+	p := begin(t, Add)
+	t.Setenv("HOME", p.Home) // where the picker opens
+	p.Tap("Add folder…")
+	p.Capture("form-picker")
+	p.Tap("Open")
+	equal(t, p.form().args.typed(), []string{p.Home})
 }

@@ -22,7 +22,7 @@ type targetInput struct {
 
 func (f *form) newTarget() *targetInput {
 	t := &targetInput{form: f, entry: f.newEntry("npx -y @modelcontextprotocol/server-memory")}
-	t.entry.OnChanged = func(text string) {
+	t.entry.onChange = func(text string) {
 		t.anew = t.anew || !strings.HasPrefix(text, t.settled)
 		f.showRelevant()
 	}

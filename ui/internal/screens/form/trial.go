@@ -14,7 +14,7 @@ import (
 	"perch/ui/internal/session"
 )
 
-const toolsShown = 30
+const toolsShown = 12
 
 // toggleTest connects to the server as the form has it, or stops doing so.
 func (f *form) toggleTest() {

@@ -14,15 +14,22 @@ import (
 // entry is a text box of the form: Enter saves, Tab leaves, and the window's shortcuts work in it.
 type entry struct {
 	widget.Entry
-	form    *form
-	onPaste func(*fyne.ShortcutPaste) // in place of the usual paste
-	onLeave func()
+	form     *form
+	onPaste  func(*fyne.ShortcutPaste) // in place of the usual paste
+	onLeave  func()
+	onChange func(string)
 }
 
 func (f *form) newEntry(placeholder string) *entry {
 	e := &entry{form: f}
 	e.ExtendBaseWidget(e)
-	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.PlaceHolder, e.Scroll = placeholder, fyne.ScrollNone
+	e.OnChanged = func(text string) {
+		e.scrollIfNeeded()
+		if e.onChange != nil {
+			e.onChange(text)
+		}
+	}
 	e.OnSubmitted = func(string) { f.save() }
 	return e
 }
@@ -32,6 +39,26 @@ func (e *entry) set(text string) {
 	e.MultiLine = strings.Contains(text, "\n")
 	e.SetText(text)
 }
+
+// scrollIfNeeded lets the box scroll only if its text is too long, since a box that scrolls keeps the wheel from the page.
+func (e *entry) scrollIfNeeded() {
+	scroll, room := fyne.ScrollNone, e.Size().Width-4*theme.InnerPadding()
+	if e.MultiLine || fyne.MeasureText(e.Text, theme.TextSize(), e.TextStyle).Width > max(room, 0) {
+		scroll = fyne.ScrollBoth
+	}
+	if scroll != e.Scroll {
+		e.Scroll = scroll
+		e.Refresh()
+	}
+}
+
+func (e *entry) Resize(size fyne.Size) {
+	e.Entry.Resize(size)
+	e.scrollIfNeeded()
+}
+
+// MinSize asks for no width, so that no text can widen the window.
+func (e *entry) MinSize() fyne.Size { return fyne.NewSize(0, e.Entry.MinSize().Height) }
 
 func (e *entry) AcceptsTab() bool { return false }
 
