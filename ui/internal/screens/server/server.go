@@ -59,9 +59,9 @@ func Screen(c screen.Context, name string, showLog bool) fyne.CanvasObject {
 	if showLog {
 		p.tabs.Select(p.logTab)
 	}
-	c.Shell.OnKey(shortcut(fyne.KeyF), p.focusSearch)
-	c.Shell.OnKey(shortcut(fyne.KeyE), p.edit)
-	c.Shell.OnKey(shortcut(fyne.KeyR), p.restart)
+	c.Shell.OnKey(screen.Key(fyne.KeyF), p.focusSearch)
+	c.Shell.OnKey(screen.Key(fyne.KeyE), p.edit)
+	c.Shell.OnKey(screen.Key(fyne.KeyR), p.restart)
 	c.Observe(c, p.show)
 	go p.measure()
 	return p.root

@@ -8,7 +8,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
@@ -41,7 +40,7 @@ func Screen(c screen.Context, server, tool string) fyne.CanvasObject {
 	p.runButton = &widget.Button{Text: lang.L("Run"), Icon: theme.MediaPlayIcon(), Importance: widget.HighImportance, OnTapped: p.run}
 	p.split = container.NewVSplit(p.editor, p.outcome)
 	p.body = container.NewStack(look.Empty(lang.L("Asking for its tools…"), ""))
-	c.Shell.OnKey(&desktop.CustomShortcut{KeyName: fyne.KeyReturn, Modifier: fyne.KeyModifierShortcutDefault}, p.run)
+	c.Shell.OnKey(screen.Key(fyne.KeyReturn), p.run)
 	c.Observe(c, p.follow)
 	return look.Page(flow(tool, 100), p.back, nil, p.body)
 }
