@@ -10,10 +10,10 @@ PROGRAM := bin/perch$(shell go env GOEXE)
 # Only Linux and the BSDs can be without a display.
 DISPLAY_FOUND := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter darwin windows,$(shell go env GOHOSTOS))
 
-.PHONY: help run build headless test peers lint soak test-wine
+.PHONY: help run build headless test peers lint soak screenshots test-wine
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 run: $(if $(DISPLAY_FOUND),build,headless) ## Build and start Perch: the tray app or, with no display, the daemon
 ifneq ($(DISPLAY_FOUND),)
@@ -40,6 +40,10 @@ SEED ?= 1
 
 soak: ## On Linux, make 100,000 calls through 1,000 faults; SEED=2 picks others
 	go test -count 1 -timeout 15m -v ./tests/soak -soak.calls 100000 -soak.faults 1000 -soak.seed $(SEED)
+
+screenshots: peers ## On Linux, drive the real app and write the manual's pictures to docs/images
+	@$(SETUP)/system-packages.sh screenshots
+	go test -count 1 -timeout 30m ./tests/desktop -run Screenshots -screenshots "$(CURDIR)/docs/images"
 
 peers: ## Install the real servers and clients that the tests use
 	@$(SETUP)/peers.sh

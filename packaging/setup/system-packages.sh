@@ -1,8 +1,8 @@
 #!/bin/sh
 # Names the system packages that are missing, and installs them.
-# Usage: system-packages.sh build|test|download
+# Usage: system-packages.sh build|test|screenshots|download
 set -eu
-purpose=${1:?usage: system-packages.sh build|test|download}
+purpose=${1:?usage: system-packages.sh build|test|screenshots|download}
 
 case $(uname -s) in
 Linux) ;;
@@ -20,6 +20,8 @@ esac
 
 has() { command -v "$1" >/dev/null; }
 has_header() { echo "#include <$1>" | "$(go env CC)" -E - >/dev/null 2>&1; }
+has_chinese_font() { [ -n "$(fc-list :lang=zh 2>/dev/null)" ]; }
+reads_english() { tesseract --list-langs 2>/dev/null | grep -qx eng; }
 has_software_gl() { [ -n "$(find /usr/lib/ /usr/lib64/ -maxdepth 3 -name swrast_dri.so 2>/dev/null)" ]; }
 
 manager=
@@ -54,10 +56,18 @@ find_missing() {
 	need "has_header X11/extensions/Xinerama.h" libxinerama-dev libXinerama-devel libxinerama
 	need "has_header X11/extensions/Xrandr.h" libxrandr-dev libXrandr-devel libxrandr
 	need "pkg-config --exists xxf86vm" libxxf86vm-dev libXxf86vm-devel libxxf86vm 2>/dev/null
-	if [ "$purpose" = test ]; then
+	if [ "$purpose" = screenshots ]; then
+		need "has xfce4-panel" "xfce4-panel xfconf" xfce4-panel xfce4-panel
+	fi
+	if [ "$purpose" != build ]; then
 		need "has Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb
 		need "has dbus-daemon" dbus dbus-daemon dbus
 		need has_software_gl libgl1-mesa-dri mesa-dri-drivers mesa
+		need "has xdotool" xdotool xdotool xdotool
+		need "has xfwm4" xfwm4 xfwm4 xfwm4
+		need "has import" imagemagick ImageMagick imagemagick
+		need reads_english "tesseract-ocr tesseract-ocr-eng" "tesseract tesseract-langpack-eng" "tesseract tesseract-data-eng"
+		need has_chinese_font "fontconfig fonts-droid-fallback" "fontconfig google-noto-sans-cjk-fonts" "fontconfig noto-fonts-cjk"
 		need "has zsh" zsh zsh zsh
 		need "has fish" fish fish fish
 	fi

@@ -28,6 +28,7 @@ const watcherName = "org.kde.StatusNotifierWatcher"
 type panel struct {
 	t     *testing.T
 	env   []string
+	home  string // of the desktop's own programs
 	bus   *dbus.Conn
 	icons watcher
 	menu  dbus.BusObject
@@ -44,24 +45,46 @@ func (w watcher) RegisterStatusNotifierItem(from dbus.Sender, _ string) *dbus.Er
 	return nil
 }
 
+// Get answers the one property that apps ask for: IsStatusNotifierHostRegistered.
+func (watcher) Get(_, _ string) (dbus.Variant, *dbus.Error) { return dbus.MakeVariant(true), nil }
+
+// newPanel is a desktop on which the test shows tray icons.
 func newPanel(t *testing.T) *panel {
+	t.Helper()
+	p := newBareDesktop(t)
+	p.appear()
+	return p
+}
+
+// newBareDesktop has a window manager, and no place for icons until appear is called.
+func newBareDesktop(t *testing.T) *panel {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "bus.conf")
 	rig.Check(t, os.WriteFile(config, []byte(busConfig), 0o600))
-	display := announced(t, `\d+`, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "800x500x24")
+	display := announced(t, `\d+`, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1100x800x24")
 	address := announced(t, `unix:.*`, "dbus-daemon", "--nofork", "--print-address", "--config-file", config)
 
 	bus, err := dbus.Connect(address)
 	rig.Check(t, err)
 	t.Cleanup(func() { bus.Close() })
 	p := &panel{
-		t: t, bus: bus, icons: make(watcher, 1),
-		env: []string{"DISPLAY=:" + display, "DBUS_SESSION_BUS_ADDRESS=" + address, "LANG=en_US.UTF-8"},
+		t: t, bus: bus, icons: make(watcher, 1), home: t.TempDir(),
+		env: []string{"DISPLAY=:" + display, "DBUS_SESSION_BUS_ADDRESS=" + address, "LANG=en_US.UTF-8", "FYNE_SCALE=1", "FYNE_THEME=light"},
 	}
 	rig.Check(t, bus.Export(p.icons, "/StatusNotifierWatcher", watcherName))
-	_, err = bus.RequestName(watcherName, dbus.NameFlagDoNotQueue)
-	rig.Check(t, err)
+	rig.Check(t, bus.Export(p.icons, "/StatusNotifierWatcher", "org.freedesktop.DBus.Properties"))
+	p.startWindowManager()
 	return p
+}
+
+func (p *panel) appear() {
+	_, err := p.bus.RequestName(watcherName, dbus.NameFlagDoNotQueue)
+	rig.Check(p.t, err)
+}
+
+func (p *panel) vanish() {
+	_, err := p.bus.ReleaseName(watcherName)
+	rig.Check(p.t, err)
 }
 
 // announced starts a service, and returns the line in which it says where it is.
@@ -81,12 +104,23 @@ func announced(t *testing.T, line, program string, args ...string) (place string
 	return place
 }
 
-// launch starts the tray program and waits for its icon.
-func (p *panel) launch(perch *rig.Perch) *rig.Process {
-	p.t.Helper()
-	cmd := exec.Command(rig.TrayProgram(p.t))
+// perch prepares the desktop program.
+func (p *panel) perch(perch *rig.Perch, args ...string) *exec.Cmd {
+	cmd := exec.Command(rig.TrayProgram(p.t), args...)
 	cmd.Dir, cmd.Env = perch.Dir, slices.Concat(perch.Env, p.env)
-	tray := rig.Background(p.t, cmd)
+	return cmd
+}
+
+// launch starts the desktop program and waits for its icon.
+func (p *panel) launch(perch *rig.Perch, args ...string) *rig.Process {
+	p.t.Helper()
+	tray := rig.Background(p.t, p.perch(perch, args...))
+	p.awaitIcon(tray)
+	return tray
+}
+
+func (p *panel) awaitIcon(tray *rig.Process) {
+	p.t.Helper()
 	tray.Await(func() error {
 		select {
 		case owner := <-p.icons:
@@ -96,7 +130,6 @@ func (p *panel) launch(perch *rig.Perch) *rig.Process {
 			return fmt.Errorf("no icon has registered with %s", watcherName)
 		}
 	})
-	return tray
 }
 
 // item is an entry of a com.canonical.dbusmenu menu.

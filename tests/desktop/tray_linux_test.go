@@ -17,7 +17,7 @@ func TestAClickOnTheTrayMenuDisablesAServer(t *testing.T) {
 	kept := perch.WaitRunning("go")
 	pid := perch.WaitRunning("memory")["memory"]
 	panel := newPanel(t)
-	panel.launch(perch)
+	panel.launch(perch, "--hidden")
 
 	if !panel.find(running("memory"), "^Enabled$").checked() {
 		t.Error("a running server has no check mark")
@@ -40,7 +40,7 @@ func TestAClickOnTheTrayMenuDisablesAServer(t *testing.T) {
 func TestTheTrayStartsADaemonThatOutlivesIt(t *testing.T) {
 	perch := rig.New(t, rig.Conformance(t).Entry("go"))
 	panel := newPanel(t)
-	tray := panel.launch(perch)
+	tray := panel.launch(perch, "--hidden")
 	kept := perch.WaitRunning("go")
 
 	panel.find(running("go"))
@@ -58,7 +58,7 @@ func TestTheTrayShowsATakenPortAndABadFile(t *testing.T) {
 	defer other.Close()
 	perch.Serve()
 	panel := newPanel(t)
-	panel.launch(perch)
+	panel.launch(perch, "--hidden")
 
 	_, port, _ := net.SplitHostPort(perch.Listen)
 	panel.find(port)

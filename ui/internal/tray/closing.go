@@ -44,7 +44,7 @@ func (t *Tray) closeWindow() {
 }
 
 func (t *Tray) askHowToQuit() {
-	text := look.Paragraph(lang.L("This desktop has no tray, so closing the window quits the app. Your servers can keep running for your assistants."))
+	text := look.Paragraph(lang.L("This desktop has no tray, so closing the window quits the app. Your servers can keep running for your AI apps."))
 	question := dialog.NewCustomWithoutButtons(lang.L("Quit Perch?"), text, t.window.Fyne())
 	keep := &widget.Button{Text: lang.L("Quit and keep servers running"), Importance: widget.HighImportance, OnTapped: t.desktop.Quit}
 	question.SetButtons([]fyne.CanvasObject{

@@ -106,11 +106,11 @@ func submenu(label string, items []*fyne.MenuItem) *fyne.MenuItem {
 func (t *Tray) windowItems(view session.View) []*fyne.MenuItem {
 	add := item(lang.L("Add server…"), t.opens(screen.AddServer, ""))
 	add.Disabled = view.Link != session.Connected
-	copyEndpoint := item(lang.L("Copy endpoint"), t.copyEndpoint)
+	copyEndpoint := item(lang.L("Copy endpoint address"), t.copyEndpoint)
 	copyEndpoint.Disabled = view.Status.Endpoint == "" || view.Status.EndpointError != ""
 	return []*fyne.MenuItem{
 		item(lang.L("Open Perch"), t.Open), add, copyEndpoint,
-		item(lang.L("Open registry"), func() { t.window.OpenFile(t.session.Host.Registry()) }),
+		item(lang.L("Open the servers file"), func() { t.window.OpenFile(t.session.Host.Registry()) }),
 	}
 }
 

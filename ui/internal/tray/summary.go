@@ -40,9 +40,9 @@ func summarize(v session.View) (health, string) {
 	case v.Link == session.Down:
 		return daemonDown, lang.L("Perch is not running")
 	case v.Status.EndpointError != "":
-		return needsAttention, lang.L("Assistants cannot connect")
+		return needsAttention, lang.L("AI apps cannot connect")
 	case v.Status.RegistryError != "":
-		return needsAttention, lang.L("The registry has an error")
+		return needsAttention, lang.L("The servers file has a mistake")
 	case broken > 0:
 		return needsAttention, countBroken(broken)
 	case len(v.Status.Servers) == 0:

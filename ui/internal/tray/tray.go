@@ -62,7 +62,6 @@ func New(life context.Context, desktop Desktop, s *session.Session, window Windo
 		t.draw()
 	})
 	s.Observe(life, newNotifier(life, desktop, s).observe)
-	desktop.Settings().AddListener(func(fyne.Settings) { t.draw() }) // the language may have changed
 	window.Fyne().SetCloseIntercept(t.closeWindow)
 	return t
 }

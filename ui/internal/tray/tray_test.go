@@ -73,8 +73,8 @@ func TestTheMenuOpensScreensAndCopiesTheEndpoint(t *testing.T) {
 	d.click("go —", "Show log")
 	d.click("Add server")
 	d.click("Open Perch")
-	d.click("Open registry")
-	d.click("Copy endpoint")
+	d.click("Open the servers file")
+	d.click("Copy endpoint address")
 	want := []screen.Place{{Page: screen.Server, Server: "go"}, {Page: screen.ServerLog, Server: "go"}, {Page: screen.AddServer}}
 	if !slices.Equal(d.Shell.Places, want) || d.window.shown != 4 || !slices.Equal(d.Shell.Opened, []string{d.Registry()}) {
 		t.Errorf("went to %v, showed the window %d times, opened %q", d.Shell.Places, d.window.shown, d.Shell.Opened)
@@ -101,7 +101,7 @@ func TestProblemsShowTheirCause(t *testing.T) {
 	d.click("lost —", "Restart")
 	d.find("Could not restart lost")
 	d.Write("[servers.lost")
-	d.waitSummary(needsAttention, "The registry has an error")
+	d.waitSummary(needsAttention, "The servers file has a mistake")
 }
 
 func TestSeventyServersFitWithTheBrokenOnesFirst(t *testing.T) {

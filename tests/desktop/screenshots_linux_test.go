@@ -1,0 +1,141 @@
+package desktop
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"perch/app/control"
+	"perch/tests/internal/rig"
+)
+
+var screenshots = flag.String("screenshots", "", "the folder for the manual's pictures")
+
+const showcase = `
+[servers.files]
+command = "mcp-server-filesystem"
+args = ["~/Documents"]
+disabled_tools = ["read_file"]
+
+[servers.memory]
+command = "mcp-server-memory"
+env = { MEMORY_FILE_PATH = "~/memory.jsonl" }
+
+[servers.everything]
+command = "mcp-server-everything"
+
+[servers.github]
+command = "github-mcp-server"
+args = ["stdio"]
+env = { GITHUB_PERSONAL_ACCESS_TOKEN = "${env:GITHUB_TOKEN}" }
+
+[servers.time]
+command = "mcp-server-time"
+enabled = false
+`
+
+const xfcePanel = `<channel name="xfce4-panel" version="1.0">
+  <property name="configver" type="int" value="2"/>
+  <property name="panels" type="array">
+    <value type="int" value="1"/>
+    <property name="panel-1" type="empty">
+      <property name="position" type="string" value="p=6;x=0;y=0"/>
+      <property name="position-locked" type="bool" value="true"/>
+      <property name="length" type="uint" value="100"/>
+      <property name="size" type="uint" value="32"/>
+      <property name="plugin-ids" type="array"><value type="int" value="1"/></property>
+    </property>
+  </property>
+  <property name="plugins" type="empty"><property name="plugin-1" type="string" value="systray"/></property>
+</channel>`
+
+func TestScreenshots(t *testing.T) {
+	if *screenshots == "" {
+		t.Skip("run make screenshots")
+	}
+	rig.Check(t, os.MkdirAll(*screenshots, 0o755))
+	perch := newHomeWithServers(t, showcase, rig.ConformanceHTTP(t).Entry("team-docs"))
+	perch.Serve()
+	perch.WaitRunning("files", "memory", "everything", "team-docs")
+	perch.WaitState("github", control.Failed)
+	open := func(t *testing.T, settings ...string) *panel {
+		panel := newPanel(t)
+		panel.env = append(panel.env, settings...)
+		panel.launch(perch)
+		panel.read(`memory`)
+		return panel
+	}
+
+	t.Run("light", func(t *testing.T) {
+		panel := open(t)
+		panel.saveWindow("servers")
+		panel.clickText(`\bfiles\b`)
+		panel.read(`Search tools`)
+		panel.saveWindow("server")
+		panel.readNote("~/Documents/note.txt")
+		panel.saveWindow("try-tool")
+		panel.press("ctrl+comma")
+		panel.read(`Token`)
+		panel.saveWindow("settings")
+		panel.press("ctrl+n")
+		panel.read(`Command or URL`)
+		panel.write("mcp-server-filesystem ~/Documents\t")
+		panel.saveWindow("add")
+	})
+	t.Run("dark", func(t *testing.T) {
+		panel := open(t, "FYNE_THEME=dark")
+		panel.clickText(`github`)
+		panel.read(`Details`)
+		panel.saveWindow("failing-dark")
+	})
+	t.Run("chinese", func(t *testing.T) {
+		open(t, "LANG=zh_CN.UTF-8").saveWindow("servers-zh")
+	})
+	t.Run("tray", func(t *testing.T) {
+		panel := newBareDesktop(t)
+		panel.startXfcePanel()
+		rig.Background(t, panel.perch(perch))
+		panel.read(`memory`)
+		panel.press("alt+F4")
+		panel.awaitWindow(false)
+		panel.run("xdotool", "mousemove", "16", "16", "click", "3", "sleep", "1")
+		panel.press("Down", "Down", "Down", "Right")
+		panel.save("tray", "root", "-crop", "480x420+0+0", "+repage", "-fill", "#dfe5ea", "-draw", "color 479,419 floodfill")
+	})
+}
+
+func (p *panel) startXfcePanel() {
+	p.t.Helper()
+	folder := filepath.Join(p.home, ".config", "xfce4", "xfconf", "xfce-perchannel-xml")
+	rig.Check(p.t, os.MkdirAll(folder, 0o700))
+	rig.Replace(p.t, filepath.Join(folder, "xfce4-panel.xml"), xfcePanel)
+	rig.Background(p.t, p.command("xfce4-panel", "--sm-client-disable")).Await(func() error { return p.owned(watcherName) })
+}
+
+func (p *panel) saveWindow(name string) {
+	p.t.Helper()
+	p.run("xdotool", "mousemove", "0", "0")
+	p.save(name, p.window(), "-bordercolor", "#a8b0ba", "-border", "1")
+}
+
+// save writes a picture once the screen has come to rest.
+func (p *panel) save(name, window string, edits ...string) {
+	p.t.Helper()
+	var last string
+	capture := filepath.Join(p.home, "capture.ppm")
+	rig.Eventually(p.t, func() error {
+		before := last
+		time.Sleep(400 * time.Millisecond) // longer than Fyne's animations
+		p.run("import", "-silent", "-window", window, "-depth", "8", capture)
+		last = p.run("convert", slices.Concat([]string{capture}, edits, []string{"-strip", "+dither", "-colors", "255", "png8:-"})...)
+		if last != before {
+			return errors.New("the screen still changes")
+		}
+		return nil
+	})
+	rig.Check(p.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), []byte(last), 0o644))
+}
