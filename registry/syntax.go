@@ -29,6 +29,8 @@ func (d *document) syntaxProblem(err error) error {
 	switch {
 	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
 		message = "the file is not UTF-8 text: save it with the encoding UTF-8"
+	case noValue.Match(line):
+		message = `the value is missing: write it after the "=", on the same line`
 	case strings.Contains(cause.Message, "escape") || quotedDrive.Match(line):
 		message = cause.Message + ": " + useSingleQuotes
 	case strings.ContainsRune("“”„‘’", found):
@@ -53,6 +55,7 @@ func (d *document) syntaxProblem(err error) error {
 
 var (
 	quotedDrive = regexp.MustCompile(`"[A-Za-z]:\\[^\\]`)
+	noValue     = regexp.MustCompile(`^[^=#]+=\s*(#.*\s*)?$`)
 	shortEscape = regexp.MustCompile(`\\[btnfrex]`)
 	windowsPath = regexp.MustCompile(strings.Join([]string{
 		`["=;]([A-Za-z]:|\.\.?|~|%\w+%|\$\{env:\w+\})\\`, // C:\temp, .\bin, %APPDATA%\npm

@@ -58,6 +58,14 @@ func (s *Server) command(verb string) string {
 	return "`perch " + verb + " " + name + "`"
 }
 
+// again says how to make another attempt.
+func (s *Server) again() string {
+	if s.supervisor.isTrial {
+		return "try again"
+	}
+	return "run " + s.command("restart")
+}
+
 // diagnose names the cause of an error that a server met while starting, or later.
 func (s *Server) diagnose(err error, config transport.Config, starting bool) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
@@ -89,11 +97,11 @@ func is[E error](err error) bool {
 func (s *Server) diagnoseSettings(p *Problem, err error) bool {
 	if unset, ok := errors.AsType[*registry.UnsetError](err); ok {
 		p.Cause = fmt.Sprintf("%s needs the environment variable %s, which is not set", unset.Key, unset.Name)
-		p.set("missing_variable", fmt.Sprintf("Set %s in your shell's profile and run %s, or write a default: ${env:%[1]s:-value}.", unset.Name, s.command("restart")))
+		p.set("missing_variable", fmt.Sprintf("Set %s in your shell's profile and %s, or write a default: ${env:%[1]s:-value}.", unset.Name, s.again()))
 	} else if missing, ok := errors.AsType[*process.NotFoundError](err); ok {
 		p.Cause = fmt.Sprintf("the command %q was not found; Perch looked in:\n  %s", missing.Command,
 			cmp.Or(strings.Join(missing.Searched, "\n  "), "no folder, since PATH is empty"))
-		p.set("command_not_found", installAdvice(missing.Command)+" Then run "+s.command("restart")+".")
+		p.set("command_not_found", installAdvice(missing.Command)+" Then "+s.again()+".")
 	} else if folder, ok := errors.AsType[*process.DirError](err); ok {
 		p.Cause = fmt.Sprintf("cannot use the working folder %s: %v", folder.Dir, folder.Err)
 		p.set("bad_folder", "Create the folder, or correct cwd.")

@@ -46,6 +46,7 @@ type Supervisor struct {
 	info    json.RawMessage // Perch as a client
 	launch  transport.Launcher
 	starts  *starts
+	isTrial bool // its servers need not be in the registry
 	life    context.Context
 	end     context.CancelFunc
 	running sync.WaitGroup

@@ -24,6 +24,7 @@ func Try(ctx context.Context, options Options, entries ...registry.Server) ([]Tr
 	defer func() { _ = os.RemoveAll(scratch) }()
 	s := New(Options{LogDir: scratch, CacheDir: scratch, Version: options.Version, Sources: options.Sources})
 	defer s.Close()
+	s.isTrial = true
 
 	entries = slices.Clone(entries)
 	for i := range entries {

@@ -50,8 +50,11 @@ type daemon struct {
 	stopped     chan struct{} // closed when another daemon could start
 
 	// revision counts the changes of the registry and of any list.
-	revision  atomic.Uint64
-	switching sync.Mutex
+	revision atomic.Uint64
+
+	editing sync.Mutex
+	removed *registry.Server // the last one; adding it again undoes the removal
+	removal registry.Undo
 
 	reloading sync.Mutex
 	tokens    *tokens.Set

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"perch/app/control"
@@ -22,14 +23,23 @@ func (d *daemon) postEdit(x *exchange) error {
 	if err := x.receive(&edit); err != nil {
 		return err
 	}
+	d.editing.Lock()
+	defer d.editing.Unlock()
 	switch {
 	case edit.Old == nil && edit.New == nil:
 		return errors.New("an edit needs an old or a new entry")
+	case edit.Old == nil && reflect.DeepEqual(edit.New, d.removed):
+		return d.edit(d.removal.Revert(registry.Add(*edit.New)))
 	case edit.Old == nil:
 		return d.edit(registry.Add(*edit.New))
 	case edit.New == nil:
 		// The update changes nothing, and fails if the entry is not the one that was seen.
-		return d.edit(registry.Update(*edit.Old, *edit.Old), registry.Remove(edit.Old.Name))
+		var removal registry.Undo
+		err := d.edit(removal.Record(registry.Update(*edit.Old, *edit.Old), registry.Remove(edit.Old.Name)))
+		if err == nil {
+			d.removed, d.removal = edit.Old, removal
+		}
+		return err
 	}
 	return d.edit(registry.Update(*edit.Old, *edit.New))
 }
@@ -50,8 +60,8 @@ func (d *daemon) postTool(x *exchange) error {
 	if err := x.receive(&change); err != nil {
 		return err
 	}
-	d.switching.Lock() // quick clicks must each start from the last one's result
-	defer d.switching.Unlock()
+	d.editing.Lock() // quick clicks must each start from the last one's result
+	defer d.editing.Unlock()
 	d.reload()
 	server, err := x.server()
 	if err != nil {

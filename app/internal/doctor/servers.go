@@ -50,7 +50,7 @@ func (e *exam) try(ctx context.Context) (servers []control.Server, err error) {
 			Tools: len(trial.Offer.Items(supervisor.Tools))}
 		if problem := status.Problem; problem != nil {
 			tried.Error, tried.ErrorCode, tried.NextStep = problem.Cause, problem.Code, problem.NextStep
-			if strings.Contains(tried.NextStep, "`perch logs ") || strings.Contains(tried.NextStep, "`perch restart ") {
+			if strings.Contains(tried.NextStep, "`perch logs ") {
 				tried.NextStep += " That command needs Perch to be running."
 			}
 		}
