@@ -20,6 +20,13 @@ func NewEntry(placeholder string) *Entry {
 	return e
 }
 
+// NewTextArea returns an input of several lines.
+func NewTextArea(placeholder string) *Entry {
+	e := NewEntry(placeholder)
+	e.MultiLine, e.Wrapping = true, fyne.TextWrapWord
+	return e
+}
+
 // TypedKey is called by Fyne.
 func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 	if key.Name == fyne.KeyEscape && e.Search && e.Text != "" {

@@ -29,7 +29,8 @@ type arguments struct {
 	asJSON *widget.Check
 
 	form, whole fyne.CanvasObject
-	raw         *widget.Entry
+	description *widget.Label
+	raw         *look.Entry
 	rawBox      *look.Field
 	scroll      *container.Scroll
 }
@@ -58,9 +59,9 @@ func newArguments(tool control.Tool, submit func()) *arguments {
 	}
 	a.form, a.whole = form, a.rawBox.Container
 	a.whole.Hide()
-	description := look.Paragraph(flow(tool.Description, 1500))
-	description.Hidden = description.Text == ""
-	a.scroll = container.NewVScroll(container.NewPadded(container.NewVBox(description, a.form, a.whole)))
+	a.description = look.Paragraph(flow(tool.Description, 1500))
+	a.description.Hidden = a.description.Text == ""
+	a.scroll = container.NewVScroll(container.NewPadded(container.NewVBox(a.description, a.form, a.whole)))
 	a.asJSON = widget.NewCheck(lang.L("Edit as JSON"), a.switchEditor)
 	if !formable {
 		a.asJSON.SetChecked(true)

@@ -15,6 +15,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 	"github.com/tidwall/gjson"
+
+	"perch/ui/internal/look"
 )
 
 // input edits one argument. Values stay JSON text throughout, so no digit is lost.
@@ -59,8 +61,8 @@ func quote(text string) string {
 	return strings.TrimSpace(quoted.String())
 }
 
-func newLine(submit func()) *widget.Entry {
-	entry := widget.NewEntry()
+func newLine(submit func()) *look.Entry {
+	entry := look.NewEntry("")
 	entry.OnSubmitted = func(string) { submit() }
 	return entry
 }
@@ -68,8 +70,7 @@ func newLine(submit func()) *widget.Entry {
 func textInput(multiLine bool, submit func()) input {
 	entry := newLine(submit)
 	if multiLine {
-		entry = widget.NewMultiLineEntry()
-		entry.Wrapping = fyne.TextWrapWord
+		entry = look.NewTextArea("")
 	}
 	return input{entry, func() (string, error) {
 		if entry.Text == "" {
@@ -167,15 +168,15 @@ func choiceLabel(choice gjson.Result) string {
 }
 
 func listInput(required bool) input {
-	var entries []*widget.Entry
+	var entries []*look.Entry
 	rows := container.NewVBox()
-	add := func(text string) *widget.Entry {
-		entry := widget.NewEntry()
+	add := func(text string) *look.Entry {
+		entry := look.NewEntry("")
 		entry.SetText(text)
 		remove := &widget.Button{Icon: theme.ContentRemoveIcon(), Importance: widget.LowImportance}
 		row := container.NewBorder(nil, nil, nil, remove, entry)
 		remove.OnTapped = func() {
-			entries = slices.DeleteFunc(entries, func(e *widget.Entry) bool { return e == entry })
+			entries = slices.DeleteFunc(entries, func(e *look.Entry) bool { return e == entry })
 			rows.Remove(row)
 		}
 		entries = append(entries, entry)
@@ -213,8 +214,8 @@ func listInput(required bool) input {
 	}}
 }
 
-func newJSONEntry() *widget.Entry {
-	entry := widget.NewMultiLineEntry()
+func newJSONEntry() *look.Entry {
+	entry := look.NewTextArea("")
 	entry.TextStyle.Monospace, entry.PlaceHolder, entry.Wrapping = true, "JSON", fyne.TextWrapBreak
 	return entry
 }

@@ -91,6 +91,9 @@ func (p *page) showTool(tools []control.Tool, err error) {
 func (p *page) showOutcome(content fyne.CanvasObject) {
 	fill(p.outcome, content)
 	if p.body.Objects[0] != p.split {
+		p.arguments.description.Hide() // it has been read, and the inputs need the room
+		p.arguments.scroll.Content.Refresh()
+		p.arguments.scroll.ScrollToTop()
 		p.split.Offset = min(0.45, float64((p.arguments.scroll.Content.MinSize().Height+p.editor.MinSize().Height)/max(1, p.body.Size().Height)))
 		fill(p.body, p.split)
 	}

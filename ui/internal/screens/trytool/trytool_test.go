@@ -18,6 +18,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"perch/ui/internal/look"
 	"perch/ui/internal/screen"
 	"perch/ui/internal/uitest"
 )
@@ -63,7 +64,7 @@ func TestFormSendsArgumentsInOrderWithTheirDigits(t *testing.T) {
 	a := open(t, everyKind, echo)
 	a.WaitText("path *")
 	a.Capture("try-form")
-	entries := uitest.All[*widget.Entry](a)
+	entries := uitest.All[*look.Entry](a)
 	path, id, extra := entries[0], entries[1], entries[4]
 	id.SetText("1.5")
 	extra.SetText("{\n oops")
@@ -91,7 +92,7 @@ func TestSwitchingToJSONAndBackLosesNothing(t *testing.T) {
 	checks := uitest.All[*widget.Check](a)
 	asJSON := checks[len(checks)-1]
 	asJSON.SetChecked(true)
-	raw := uitest.All[*widget.Entry](a)[0]
+	raw := uitest.All[*look.Entry](a)[0]
 	if !strings.Contains(raw.Text, `"ratio": 0.10`) {
 		t.Errorf("the JSON is %s", raw.Text)
 	}
