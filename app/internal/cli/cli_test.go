@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"perch": func() {
-		os.Exit(Run(Options{Version: "1.2.3", Tray: func(home.Home) error { return errors.New("no tray in tests") }}))
+		os.Exit(Run(Options{Version: "1.2.3", Tray: func(home.Home, bool) error { return errors.New("no tray in tests") }}))
 	}})
 }
 

@@ -93,7 +93,7 @@ func (t *Tray) serverItem(server control.Server) *fyne.MenuItem {
 	if problem := slices.Concat(note(server.Error), note(server.NextStep)); len(problem) > 0 {
 		items = append(append(items, fyne.NewMenuItemSeparator()), problem...)
 	}
-	// Names may differ only in what shortName cuts, and looksSame must tell them apart.
+	// The whole name, or looksSame could take one server for another.
 	return submenu(server.Name+" — "+describe(server), items)
 }
 
