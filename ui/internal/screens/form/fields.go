@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2/lang"
 
 	"perch/registry"
-	"perch/transport"
 	"perch/ui/internal/look"
 )
 
@@ -47,11 +46,11 @@ func (f *form) table() []*field {
 	f.name = f.text(func(s *server) *string { return &s.Name })
 	f.args = f.list(lang.L("Add argument"), func(s *server) *[]string { return &s.Args }).withFolders()
 	f.env = f.pairs(lang.L("Add variable"), func(s *server) *map[string]string { return &s.Env })
-	f.transport = choice(f, func(s *server) *transport.Type { return &s.Type },
-		option[transport.Type]{lang.L("Streamable HTTP (most servers)"), transport.StreamableHTTP},
-		option[transport.Type]{lang.L("SSE (older servers)"), transport.SSE})
+	f.transport = choice(f, func(s *server) *registry.Type { return &s.Type },
+		option[registry.Type]{lang.L("Streamable HTTP (most servers)"), registry.StreamableHTTP},
+		option[registry.Type]{lang.L("SSE (older servers)"), registry.SSE})
 	revisions := []option[string]{{lang.L("Automatic"), registry.Auto}}
-	for _, revision := range transport.Revisions() {
+	for _, revision := range registry.Revisions() {
 		revisions = append(revisions, option[string]{revision, revision})
 	}
 	line := func(key string, where placement, label, hint string, in input) *field {

@@ -17,7 +17,6 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"perch/registry"
-	"perch/transport"
 	"perch/ui/internal/look"
 	"perch/ui/internal/screen"
 )
@@ -35,7 +34,7 @@ type form struct {
 	name      *textInput[string]
 	args      *listInput
 	env       *pairsInput
-	transport *choiceInput[transport.Type]
+	transport *choiceInput[registry.Type]
 	suggested string // the name that the form last gave by itself
 
 	saving, finished bool

@@ -6,7 +6,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"perch/registry"
-	"perch/transport"
 )
 
 // targetInput is the first field, which takes a command or a URL.
@@ -106,9 +105,9 @@ func (t *targetInput) store(s *registry.Server) error {
 	}
 	// What belongs to the other kind of server goes when the kind changes.
 	if parsed.url != "" && s.URL == "" {
-		s.Type, s.Args, s.Env, s.Cwd = transport.StreamableHTTP, nil, nil, ""
+		s.Type, s.Args, s.Env, s.Cwd = registry.StreamableHTTP, nil, nil, ""
 	} else if parsed.url == "" && s.Command == "" {
-		s.Type, s.Headers = transport.Stdio, nil
+		s.Type, s.Headers = registry.Stdio, nil
 	}
 	s.Command, s.URL = parsed.program, parsed.url
 	return nil

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"perch/app/control"
-	"perch/transport"
+	"perch/registry"
 	"perch/ui/internal/look"
 	"perch/ui/internal/session"
 )
@@ -51,12 +51,12 @@ func (f *form) endTest() {
 	}
 }
 
-func (f *form) verdict(trial control.Trial, tried transport.Type) fyne.CanvasObject {
+func (f *form) verdict(trial control.Trial, tried registry.Type) fyne.CanvasObject {
 	switch {
 	case trial.ErrorCode == "wrong_transport":
-		other, label := transport.SSE, lang.L("Switch to SSE")
-		if tried == transport.SSE {
-			other, label = transport.StreamableHTTP, lang.L("Switch to HTTP")
+		other, label := registry.SSE, lang.L("Switch to SSE")
+		if tried == registry.SSE {
+			other, label = registry.StreamableHTTP, lang.L("Switch to HTTP")
 		}
 		return look.Notice(look.Warning, lang.L("This server needs the other kind of connection"), trial.Error, widget.NewButton(label, func() {
 			f.transport.pick(other)
