@@ -3,6 +3,8 @@
 package look
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
@@ -19,8 +21,20 @@ func Page(title string, back func(), actions []fyne.CanvasObject, body fyne.Canv
 	if back != nil {
 		before = container.NewCenter(&widget.Button{Icon: theme.NavigateBackIcon(), Importance: widget.LowImportance, OnTapped: back})
 	}
-	header := container.NewBorder(nil, nil, before, container.NewCenter(container.NewHBox(actions...)), heading)
-	return Inset(16, container.NewBorder(container.New(layout.NewCustomPaddedLayout(0, 6, 0, 0), header), nil, nil, nil, body))
+	header := Border(nil, nil, before, container.NewCenter(container.NewHBox(actions...)), heading)
+	return Inset(16, Border(container.New(layout.NewCustomPaddedLayout(0, 6, 0, 0), header), nil, nil, nil, body))
+}
+
+// Border is Fyne's border container with Tab in reading order. Fyne's own visits the middle first.
+func Border(top, bottom, left, right, middle fyne.CanvasObject) *fyne.Container {
+	parts := slices.DeleteFunc([]fyne.CanvasObject{top, left, middle, right, bottom}, func(part fyne.CanvasObject) bool { return part == nil })
+	return container.New(layout.NewBorderLayout(top, bottom, left, right), parts...)
+}
+
+// Outlined gives a drop-down the edge that a text box has, which Fyne does not draw.
+func Outlined(menu fyne.CanvasObject) fyne.CanvasObject {
+	edge := panel{fill: colorClear, edge: theme.ColorNameInputBorder, radius: sizes[theme.SizeNameInputRadius]}
+	return container.NewStack(menu, newPanel(edge))
 }
 
 // Inset puts a margin around content.

@@ -151,7 +151,7 @@ func (r *switchRenderer) Refresh() {
 		track = theme.ColorNamePrimary
 	}
 	if r.owner.Disabled() {
-		track = theme.ColorNameInputBorder
+		track = theme.ColorNameButton
 	}
 	r.track.FillColor = theme.ColorForWidget(track, r.owner)
 	r.ring.FillColor, r.ring.StrokeColor = color.Transparent, theme.ColorForWidget(theme.ColorNamePrimary, r.owner)

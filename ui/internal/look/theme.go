@@ -23,6 +23,7 @@ const appearanceKey = "appearance"
 const (
 	ColorSidebar   fyne.ThemeColorName = "perch.sidebar"
 	colorSwitchOff fyne.ThemeColorName = "perch.switchOff"
+	colorClear     fyne.ThemeColorName = "perch.clear"
 )
 
 // Theme is the app's theme, light or dark as the desktop is.
@@ -54,10 +55,11 @@ var palette = map[fyne.ThemeColorName]struct{ light, dark uint32 }{
 	theme.ColorNamePlaceHolder:         {0x5e6874ff, 0x9aa4b1ff},
 	theme.ColorNameButton:              {0xe6eaefff, 0x313741ff},
 	theme.ColorNameDisabledButton:      {0xf0f2f5ff, 0x252930ff},
-	theme.ColorNameInputBackground:     {0xebeff3ff, 0x2c313aff},
-	theme.ColorNameInputBorder:         {0xc3cad3ff, 0x444c58ff},
+	theme.ColorNameInputBackground:     {0xffffffff, 0x14161aff},
+	theme.ColorNameInputBorder:         {0x848e9aff, 0x737e8cff},
 	theme.ColorNameSeparator:           {0xe3e7ecff, 0x2c3139ff},
 	colorSwitchOff:                     {0x8a94a0ff, 0x66707eff},
+	colorClear:                         {0, 0},
 	theme.ColorNamePrimary:             {0x0b7580ff, 0x35b3bfff},
 	theme.ColorNameHyperlink:           {0x096a74ff, 0x5cc9d3ff},
 	theme.ColorNameForegroundOnPrimary: {0xffffffff, 0x06181aff},

@@ -1,11 +1,13 @@
 package window
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -55,7 +57,7 @@ func TestEveryPageOpensAndFitsTheSmallestWindow(t *testing.T) {
 	long := strings.Repeat("long-", 11) + "name"
 	a, w := start(t, uitest.Server(t, "files"), uitest.Server(t, long), uitest.Server(t, "notes", "enabled = false"),
 		"[servers.github]\ncommand = 'no-such-program'\nretry = false")
-	a.WaitText("2 of 4 running")
+	a.WaitText("2 of 3 running")
 	a.WaitText(" MB")
 	a.Capture("servers")
 	for page := screen.Servers; page <= screen.Settings; page++ {
@@ -190,4 +192,34 @@ func TestLanguageAndThemeChangeAtOnce(t *testing.T) {
 	press(t, w, fyne.Key1)
 	a.WaitText("未安装该程序")
 	a.Capture("servers-zh")
+}
+
+// unwilling is a host whose daemon starts only once it is mended.
+type unwilling struct {
+	*uitest.Daemon
+	mended atomic.Bool
+}
+
+func (u *unwilling) StartDaemon(ctx context.Context) error {
+	if !u.mended.Load() {
+		return errors.New("the disk is full")
+	}
+	return u.Daemon.StartDaemon(ctx)
+}
+
+func TestAFailedStartOfTheDaemonShowsItsCauseAndCanBeRepeated(t *testing.T) {
+	a, _ := start(t)
+	host := &unwilling{Daemon: a.Daemon}
+	a.Session.Host = host
+	if err := a.Control.Stop(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	a.Tap("Start")
+	a.WaitText("the disk is full")
+	host.mended.Store(true)
+	a.Tap("Start")
+	a.Wait("the daemon", func() bool { return a.Session.View().Link == session.Connected })
+	if a.Shows("the disk is full") {
+		t.Error("the cause outlived the failure")
+	}
 }

@@ -86,14 +86,15 @@ func (f *form) layOut() fyne.CanvasObject {
 	}
 	f.moreButton = &widget.Button{Text: lang.L("Advanced"), Icon: theme.MenuExpandIcon(), Importance: widget.LowImportance, OnTapped: func() {
 		f.showAdvanced(f.more.Hidden)
-		f.scroll.ScrollToOffset(fyne.NewPos(0, page.Objects[len(page.Objects)-2].Position().Y))
+		if !f.more.Hidden {
+			f.scroll.ScrollToOffset(fyne.NewPos(0, f.more.Position().Y))
+		}
 	}}
-	page.Add(container.NewHBox(f.moreButton))
 	page.Add(f.more)
 
 	f.testButton = widget.NewButton(lang.L("Test"), f.toggleTest)
 	f.saveButton = &widget.Button{Text: lang.L("Save"), Importance: widget.HighImportance, OnTapped: f.save}
-	buttons := container.NewHBox(f.testButton, layout.NewSpacer(), widget.NewButton(lang.L("Cancel"), f.cancel), f.saveButton)
+	buttons := container.NewHBox(f.testButton, f.moreButton, layout.NewSpacer(), widget.NewButton(lang.L("Cancel"), f.cancel), f.saveButton)
 	f.scroll = container.NewVScroll(container.NewStack())
 	f.content = container.NewBorder(nil, container.NewVBox(widget.NewSeparator(), container.NewPadded(buttons)), nil, nil, f.scroll)
 	return container.New(layout.NewCustomPaddedLayout(0, 8, 0, 12), page) // clear of the scroll bar
@@ -135,6 +136,7 @@ func (f *form) showAdvanced(open bool) {
 	if open {
 		f.moreButton.Icon = theme.MenuDropDownIcon()
 	}
+	f.moreButton.Refresh()
 	f.relayout()
 }
 

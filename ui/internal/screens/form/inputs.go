@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/lang"
 
 	"perch/registry"
+	"perch/ui/internal/look"
 )
 
 // input edits one part of a server.
@@ -122,7 +123,7 @@ func choice[T comparable](f *form, p part[T], options ...option[T]) *choiceInput
 func (c *choiceInput[T]) pick(value T) {
 	c.menu.SetSelectedIndex(max(0, slices.IndexFunc(c.options, func(o option[T]) bool { return o.value == value })))
 }
-func (c *choiceInput[T]) view() fyne.CanvasObject { return c.menu }
+func (c *choiceInput[T]) view() fyne.CanvasObject { return look.Outlined(c.menu) }
 func (c *choiceInput[T]) focus() fyne.Focusable   { return c.menu }
 func (c *choiceInput[T]) typed() []string         { return []string{c.menu.Selected} }
 func (c *choiceInput[T]) load(s registry.Server)  { c.pick(c.get(s)) }

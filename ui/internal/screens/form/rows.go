@@ -42,10 +42,15 @@ func (f *form) newRows(addLabel string, placeholders ...string) *rows {
 
 func (r *rows) add(values ...string) *row {
 	line, cells := &row{keepBlank: strings.Join(values, "") == ""}, container.NewGridWithColumns(len(values))
-	for i, value := range values {
+	for i := range values {
 		cell := r.form.newEntry(r.placeholders[i])
-		cell.set(value)
 		line.cells = append(line.cells, cell)
+	}
+	if len(line.cells) == 2 {
+		maskSecret(line.cells[0], line.cells[1])
+	}
+	for i, cell := range line.cells {
+		cell.set(values[i])
 		cells.Add(cell)
 	}
 	remove := &widget.Button{Icon: theme.CancelIcon(), Importance: widget.LowImportance}

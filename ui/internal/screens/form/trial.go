@@ -63,7 +63,7 @@ func (f *form) verdict(trial control.Trial, tried registry.Type) fyne.CanvasObje
 			f.toggleTest()
 		}))
 	case trial.Error != "":
-		return look.Notice(look.Bad, look.Cause(trial.ErrorCode), strings.TrimSpace(trial.Error+"\n"+trial.NextStep))
+		return look.Notice(look.Bad, look.Cause(trial.ErrorCode), strings.TrimSpace(trial.Error+"\n"+look.NextStep(trial.ErrorCode)))
 	}
 	names := strings.Join(trial.Tools[:min(len(trial.Tools), toolsShown)], ", ")
 	if len(trial.Tools) > toolsShown {

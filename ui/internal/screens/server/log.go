@@ -61,7 +61,7 @@ func newLogView(c screen.Context, server string) *logView {
 	v.body = container.NewStack(v.list, v.empty)
 	showOnly(v.body, v.empty)
 	buttons := container.NewHBox(v.follow, widget.NewButtonWithIcon(lang.L("Copy"), theme.ContentCopyIcon(), v.copy))
-	v.content = container.NewBorder(look.Inset(4, container.NewBorder(nil, nil, nil, buttons, v.filter)), nil, nil, nil, v.body)
+	v.content = look.Border(look.Inset(4, container.NewBorder(nil, nil, nil, buttons, v.filter)), nil, nil, nil, v.body)
 	return v
 }
 

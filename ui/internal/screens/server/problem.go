@@ -14,10 +14,7 @@ import (
 )
 
 // The notice must leave room for the tabs. Details has the rest.
-const (
-	causeCells = 150
-	stepCells  = 160
-)
+const causeCells = 150
 
 type problem struct {
 	code, cause, nextStep string
@@ -75,7 +72,7 @@ func (p *page) notice(now problem) fyne.CanvasObject {
 	remedy.Importance = widget.HighImportance
 	details := widget.NewButton(lang.L("Details"), func() { showDetail(p.Window, now.cause+"\n\n"+now.nextStep) })
 	text := look.Lines(heading,
-		look.Paragraph(flow(now.cause, causeCells)), look.Muted(look.Paragraph(flow(now.nextStep, stepCells))))
+		look.Paragraph(flow(now.cause, causeCells)), look.Muted(look.Paragraph(look.NextStep(now.code))))
 	return look.Card("", container.NewVBox(text, look.Inset(4, container.NewHBox(remedy, details))))
 }
 

@@ -49,7 +49,7 @@ func Screen(c screen.Context, name string, showLog bool) fyne.CanvasObject {
 
 	back := func() { c.Shell.Go(screen.Place{Page: screen.Servers}) }
 	top := container.NewVBox(p.facts.content, p.problem)
-	p.present = look.Page(firstLine(name), back, p.actions(), container.NewBorder(top, nil, nil, nil, p.tabs))
+	p.present = look.Page(firstLine(name), back, p.actions(), look.Border(top, nil, nil, nil, p.tabs))
 	p.absent = look.Page(firstLine(name), back, nil, look.Empty(lang.L("This server is no longer in Perch"),
 		lang.L("It was removed or renamed."), widget.NewButton(lang.L("Show all servers"), back)))
 	p.waiting = look.Page(firstLine(name), back, nil, look.Empty(lang.L("Waiting for Perch"),

@@ -78,7 +78,7 @@ func TestServerIsRestartedSwitchedAndRemoved(t *testing.T) {
 	a.Wait("another process", func() bool { return pid() != 0 && pid() != first })
 
 	power := uitest.All[*look.Switch](a)
-	test.Tap(power[len(power)-1])
+	test.Tap(power[0])
 	a.Wait("the server off", func() bool { return strings.Contains(a.Read(), "enabled = false") && pid() == 0 })
 	a.WaitText("Off")
 	a.Capture("server-off")
@@ -103,7 +103,7 @@ func TestServerIsRestartedSwitchedAndRemoved(t *testing.T) {
 func TestFailureShowsCauseAndNextStepAndFollowsHandEdits(t *testing.T) {
 	a := open(t, false, fmt.Sprintf("[servers.demo]\ncommand = 'missing-%s'", strings.Repeat("long", 10)))
 	a.WaitText("was not found")
-	a.WaitText("Install it")
+	a.WaitText("Install the program, or enter its full path")
 	a.WaitText("No tools")
 	a.Window.Content().Refresh() // unlike a real driver, this one does not lay out again when text has wrapped
 	a.Capture("server-failing")
@@ -112,6 +112,7 @@ func TestFailureShowsCauseAndNextStepAndFollowsHandEdits(t *testing.T) {
 	wantPlace(t, a, screen.Place{Page: screen.EditServer, Server: "demo"})
 	a.Tap("Details")
 	a.WaitText("Perch looked in:\n")
+	a.WaitText("Install it")
 	a.Tap("Close")
 
 	a.Write()
@@ -224,5 +225,15 @@ func TestLogComesBackAfterTheDaemonRestarts(t *testing.T) {
 	a.WaitText("after the restart")
 	if got := copied(a); strings.Count(got, "before the restart") != 1 {
 		t.Errorf("the log is:\n%s", got)
+	}
+}
+
+func TestTabGoesFromTheSearchBoxToTheTools(t *testing.T) {
+	a := open(t, false, uitest.Server(t, "demo"))
+	a.WaitText("json_schema_2020_12_tool")
+	a.Window.Canvas().Focus(uitest.All[*look.Entry](a)[0])
+	a.Window.Canvas().FocusNext()
+	if focused := a.Window.Canvas().Focused(); focused != uitest.All[*widget.List](a)[0] {
+		t.Errorf("Tab went to a %T", focused)
 	}
 }

@@ -55,7 +55,7 @@ func newToolList(c screen.Context, server string) *toolList {
 	}
 	l.body = container.NewStack(l.list, l.empty)
 	l.bar = look.Inset(4, container.NewBorder(nil, nil, nil, l.count, l.search))
-	l.content = container.NewBorder(l.bar, nil, nil, nil, l.body)
+	l.content = look.Border(l.bar, nil, nil, nil, l.body)
 	l.filter()
 	return l
 }

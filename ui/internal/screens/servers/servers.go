@@ -61,7 +61,7 @@ func newOverview(c screen.Context) *overview {
 			item.(*row).show(server, o.memory[server.Name], on)
 		})
 	o.list.OnSelected = func(i widget.ListItemID) { o.list.UnselectAll(); o.open(i) }
-	o.listing = container.NewBorder(look.Inset(4, container.NewBorder(nil, nil, nil, o.summary, o.search)), nil, nil, nil, o.list)
+	o.listing = look.Border(look.Inset(4, container.NewBorder(nil, nil, nil, o.summary, o.search)), nil, nil, nil, o.list)
 	return o
 }
 
@@ -83,13 +83,16 @@ func (o *overview) open(i int) {
 
 func (o *overview) show(view session.View) {
 	o.view, o.shown = view, arrange(view.Status.Servers, o.search.Text)
-	running := 0
+	running, on := 0, 0
 	for _, server := range view.Status.Servers {
 		if server.State == control.Running {
 			running++
 		}
+		if server.State != control.Disabled {
+			on++
+		}
 	}
-	setText(o.summary, lang.L("{{.Running}} of {{.All}} running", map[string]int{"Running": running, "All": len(view.Status.Servers)}))
+	setText(o.summary, lang.L("{{.Running}} of {{.All}} running", map[string]int{"Running": running, "All": on}))
 	o.explainAbsence()
 	o.list.Refresh()
 }

@@ -56,7 +56,7 @@ func choice[T comparable](options []option[T], chosen T, choose func(T)) fyne.Ca
 		}
 	}
 	menu.OnChanged = func(string) { choose(options[menu.SelectedIndex()].value) }
-	return withWidth(180, menu)
+	return withWidth(180, look.Outlined(menu))
 }
 
 func appearanceSection(c screen.Context) fyne.CanvasObject {

@@ -3,13 +3,11 @@ package trytool
 import (
 	"encoding/json"
 	"errors"
-	"image/color"
 	"regexp"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/theme"
@@ -136,9 +134,7 @@ func choiceInput(choices []gjson.Result, required bool) input {
 		labels = append(labels, label)
 	}
 	picker := &widget.Select{Options: labels, PlaceHolder: lang.L("Choose one")}
-	edge := canvas.NewRectangle(color.Transparent) // a Select has none, and is the colour of the page
-	edge.StrokeWidth, edge.StrokeColor, edge.CornerRadius = 1, theme.Color(theme.ColorNameInputBorder), theme.Size(theme.SizeNameInputRadius)
-	return input{container.NewStack(picker, edge), func() (string, error) {
+	return input{look.Outlined(picker), func() (string, error) {
 		if i := picker.SelectedIndex(); i >= 0 {
 			return choices[i].Raw, nil
 		}

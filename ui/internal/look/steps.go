@@ -1,0 +1,47 @@
+package look
+
+import "fyne.io/fyne/v2/lang"
+
+// NextStep says what to do in the window about an error code. The daemon's own advice is for a terminal.
+func NextStep(errorCode string) string {
+	switch errorCode {
+	case "command_not_found":
+		return lang.L("Install the program, or enter its full path in the server's settings.")
+	case "missing_variable":
+		return lang.L("Enter the value itself in the server's settings, in place of the variable.")
+	case "bad_folder":
+		return lang.L("Choose a working folder that exists in the server's settings.")
+	case "bad_setting":
+		return lang.L("Correct the value in the server's settings.")
+	case "not_executable", "launch_failed":
+		return lang.L("Check that the command names a program that you may run.")
+	case "exited_at_start":
+		return lang.L("Check the command, arguments and variables against the server's instructions.")
+	case "crashed", "connection_lost", "stream_cut", "bad_list", "too_large":
+		return lang.L("The Log tab may say why. Then choose Restart.")
+	case "not_mcp", "http_error":
+		return lang.L("Check the command or URL against the server's instructions.")
+	case "timeout":
+		return lang.L("If the server is just slow, allow it more time under Advanced in its settings.")
+	case "protocol", "headers_stripped":
+		return lang.L("Choose another MCP version under Advanced in the server's settings.")
+	case "wrong_transport":
+		return lang.L("Choose Test in the server's settings, which offers the right kind of connection.")
+	case "loop":
+		return lang.L("Remove this server, or give it the address of another.")
+	case "dns":
+		return lang.L("Check the spelling of the URL, and that you are online.")
+	case "refused":
+		return lang.L("Check that the server is running at that address, then try again.")
+	case "tls":
+		return lang.L("Check the URL, or ask whoever runs the server about its certificate.")
+	case "proxy":
+		return lang.L("Check this computer's proxy settings, then try again.")
+	case "unauthorized", "forbidden":
+		return lang.L("Enter a token that has access, under Headers in the server's settings.")
+	case "session_lost", "no_heartbeat", "busy", "too_many_clients":
+		return lang.L("Wait a moment, then try again.")
+	default:
+		return lang.L("Try again. If it still fails, the server's log may say why.")
+	}
+}
