@@ -1,0 +1,99 @@
+// Package programs finds Perch's two builds: the headless perch and the full
+// perch-tray. Its paths are fit to be saved, since they outlast an upgrade.
+package programs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+)
+
+// ErrNoTray means that only the headless build is installed.
+var ErrNoTray = errors.New("this is the headless build, and perch-tray is not beside it")
+
+// installed is found at the start. Later, an upgrade may have renamed the
+// running file, or turned the link that led to it to another version.
+var installed, errUnknown = locateSelf()
+
+// CLI returns the path of the perch beside the running program, or else of the running program.
+func CLI() (string, error) { return installed.cliPath(), errUnknown }
+
+// Tray returns the path of the perch-tray beside the running program, or else of
+// the running program. It fails with ErrNoTray in a lone headless build.
+func Tray() (string, error) {
+	if errUnknown != nil {
+		return "", errUnknown
+	}
+	return installed.trayPath(Headless)
+}
+
+// installation is where the programs are, or would be.
+type installation struct{ self, cli, tray string }
+
+func (i installation) cliPath() string {
+	if isProgram(i.cli) {
+		return i.cli
+	}
+	return i.self
+}
+
+func (i installation) trayPath(headless bool) (string, error) {
+	switch {
+	case i.tray != i.self && isProgram(i.tray):
+		return i.tray, nil
+	case headless:
+		return "", ErrNoTray
+	default:
+		return i.self, nil
+	}
+}
+
+func locateSelf() (installation, error) {
+	file, err := os.Executable()
+	if err != nil {
+		return installation{}, fmt.Errorf("cannot tell where Perch is installed: %w", err)
+	}
+	return locate(file, os.Args[0]), nil
+}
+
+// locate takes the running file, and the name that it was called by.
+func locate(file, called string) installation {
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		file = target
+	}
+	if found, err := exec.LookPath(called); err == nil {
+		called, _ = filepath.Abs(found)
+	}
+	beside := func(name string) string {
+		if runtime.GOOS == "windows" {
+			name += ".exe"
+		}
+		return lasting(filepath.Join(filepath.Dir(file), name), called)
+	}
+	return installation{self: lasting(file, called), cli: beside("perch"), tray: beside("perch-tray")}
+}
+
+// lasting prefers a link to a file over the file, whose folder may be named for
+// its version: first a link on PATH, then the one that Perch was called through.
+func lasting(file, called string) string {
+	info, err := os.Stat(file)
+	if err != nil {
+		return file
+	}
+	name := filepath.Base(file)
+	onPath, _ := exec.LookPath(name)
+	for _, link := range []string{onPath, called, filepath.Join(filepath.Dir(called), name)} {
+		if target, err := os.Stat(link); err == nil && link != file && filepath.IsAbs(link) && os.SameFile(info, target) {
+			return link
+		}
+	}
+	return file
+}
+
+func isProgram(path string) bool {
+	_, err := exec.LookPath(path)
+	return err == nil
+}
