@@ -10,5 +10,5 @@ import (
 )
 
 func main() {
-	os.Exit(app.Run(manifest, func(app.Host) error { return errors.New("this is the headless build") }))
+	os.Exit(app.Run(manifest, func(app.Host) error { return errors.New("this is the headless build, and perch-tray is not beside it") }))
 }

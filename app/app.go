@@ -3,42 +3,20 @@
 package app
 
 import (
-	"context"
 	"fmt"
 	"os"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"perch/app/control"
 	"perch/app/internal/cli"
 	"perch/app/internal/home"
-	"perch/app/internal/launch"
+	"perch/app/internal/programs"
 )
 
 // Identity is how the program names itself.
 type Identity struct {
 	ID, Name, Version string
 }
-
-// Host does for the desktop app what needs no daemon.
-type Host struct {
-	Identity
-	Hidden     bool            // start with only the tray
-	Relaunched <-chan struct{} // the person has launched Perch again
-
-	home home.Home
-}
-
-// Daemon returns a client of this home's daemon, which need not be running.
-func (h Host) Daemon() *control.Client { return control.NewClient(h.home.Control()) }
-
-// StartDaemon returns once a daemon answers, or with the reason why none does.
-func (h Host) StartDaemon(ctx context.Context) error {
-	return launch.EnsureDaemonWithFullEnvironment(ctx, h.home)
-}
-
-// Registry is the path of the file that lists the servers.
-func (h Host) Registry() string { return h.home.Registry() }
 
 // Run does what the program's arguments ask, and returns the exit status.
 // manifest is the content of FyneApp.toml. When no command is given, desktop
@@ -52,6 +30,9 @@ func Run(manifest []byte, desktop func(Host) error) int {
 	return cli.Run(cli.Options{
 		Version: file.Details.Version,
 		Tray: func(h home.Home, hidden bool) error {
+			if tray, err := programs.Tray(); err == nil && programs.Headless {
+				return handOver(tray)
+			}
 			return openOnce(Host{Identity: file.Details, Hidden: hidden, home: h}, desktop)
 		},
 	})

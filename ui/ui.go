@@ -25,12 +25,7 @@ import (
 func init() { hush.End() }
 
 // Host does for the app what needs no daemon.
-type Host interface {
-	// StartDaemon returns once a daemon answers, or with the reason why none does.
-	StartDaemon(context.Context) error
-	// Registry is the path of the file that lists the servers.
-	Registry() string
-}
+type Host = session.Host
 
 // Options is what the app needs from the program around it.
 type Options struct {

@@ -98,6 +98,7 @@ Set PERCH_HOME to keep all of its files in one folder.`,
 	group("Choose servers", p.add(), p.remove(), p.enable(), p.disable(), p.check())
 	group("Watch and use them", p.status(), p.tools(), p.logs(), p.restart(), p.call())
 	group("Run Perch", p.serve(), p.stdio(), p.stop(), p.token(), p.doctor(), p.version())
+	p.offerUpgrade(root)
 	return root
 }
 

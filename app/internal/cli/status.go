@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/app/control"
+	"perch/app/internal/programs"
 )
 
 func (p *program) status() *cobra.Command {
@@ -61,8 +62,8 @@ func (p *program) printStatus(status control.Status, now time.Time) {
 	for _, warning := range status.Warnings {
 		p.section("Warning", warning)
 	}
-	if status.Version != p.Version {
-		p.section("Warning", fmt.Sprintf("The daemon is version %s and this command is %s. Run `perch stop`, and start it again.", status.Version, p.Version))
+	if programs.Older(p.Version, status.Version) {
+		p.section("Warning", fmt.Sprintf("The daemon is version %s and this command is only %s. Upgrade or remove this copy of Perch.", status.Version, p.Version))
 	}
 }
 

@@ -42,7 +42,7 @@ func (i installation) cliPath() string {
 
 func (i installation) trayPath(headless bool) (string, error) {
 	switch {
-	case i.tray != i.self && isProgram(i.tray):
+	case isProgram(i.tray) && !sameFile(i.tray, i.self):
 		return i.tray, nil
 	case headless:
 		return "", ErrNoTray
@@ -79,18 +79,20 @@ func locate(file, called string) installation {
 // lasting prefers a link to a file over the file, whose folder may be named for
 // its version: first a link on PATH, then the one that Perch was called through.
 func lasting(file, called string) string {
-	info, err := os.Stat(file)
-	if err != nil {
-		return file
-	}
 	name := filepath.Base(file)
 	onPath, _ := exec.LookPath(name)
 	for _, link := range []string{onPath, called, filepath.Join(filepath.Dir(called), name)} {
-		if target, err := os.Stat(link); err == nil && link != file && filepath.IsAbs(link) && os.SameFile(info, target) {
+		if link != file && filepath.IsAbs(link) && sameFile(link, file) {
 			return link
 		}
 	}
 	return file
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 func isProgram(path string) bool {

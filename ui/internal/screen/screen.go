@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/lang"
 
 	"perch/ui/internal/session"
 )
@@ -63,6 +64,15 @@ func (c Context) Change(what string, work func(context.Context) error, then func
 			c.Shell.Fail(what, err)
 		} else if then != nil && c.Err() == nil {
 			then()
+		}
+	})
+}
+
+// RestartDaemon replaces the daemon with one of the installed version, and says why if it cannot.
+func RestartDaemon(s *session.Session, shell Shell) {
+	s.ReplaceDaemon(s.Host.RestartDaemon, func(err error) {
+		if err != nil {
+			shell.Fail(lang.L("Perch could not be restarted"), err)
 		}
 	})
 }

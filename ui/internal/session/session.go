@@ -20,6 +20,18 @@ type Host interface {
 	StartDaemon(context.Context) error
 	// Registry is the path of the file that lists the servers.
 	Registry() string
+	// RestartDaemon replaces the daemon with one of the installed version.
+	RestartDaemon(context.Context) error
+	// NewerThan reports whether this program came after that version.
+	NewerThan(version string) bool
+	// Service reports whether the system runs the daemon from login.
+	Service() bool
+	// SetService installs or removes the service, and leaves a daemon running.
+	SetService(ctx context.Context, on bool) error
+	// TrayAtLogin reports whether the tray opens at login.
+	TrayAtLogin() bool
+	// SetTrayAtLogin says whether the tray opens at login.
+	SetTrayAtLogin(ctx context.Context, on bool) error
 }
 
 // Link is how the app stands with the daemon.
@@ -57,6 +69,7 @@ type Session struct {
 	enter     func(func())
 	view      View
 	observers []*observer
+	replacing int // counts the changes under way for which the daemon has to go away
 }
 
 type observer struct {
@@ -129,6 +142,34 @@ func (s *Session) StartDaemon() {
 	})
 }
 
+// Outdated reports whether the daemon is older than the app, and is not being replaced yet.
+func (s *Session) Outdated() bool {
+	return s.view.Link == Connected && s.replacing == 0 && s.Host.NewerThan(s.view.Status.Version)
+}
+
+// ReplaceDaemon is Act for work that stops the daemon and starts another. The
+// gap is shown as a start, not as an outage.
+func (s *Session) ReplaceDaemon(work func(context.Context) error, done func(error)) {
+	s.replacing++
+	s.Redraw()
+	s.Act(work, func(err error) {
+		s.replacing--
+		if err != nil && s.view.Link == Connecting {
+			s.view = View{Link: Down, StartFailure: err}
+		}
+		s.Redraw()
+		done(err)
+	})
+}
+
+func (s *Session) lost() {
+	if s.replacing > 0 {
+		s.publish(View{Link: Connecting})
+	} else {
+		s.publish(View{Link: Down})
+	}
+}
+
 // Redraw shows every observer the same view again, as a change of language needs.
 func (s *Session) Redraw() { s.publish(s.view) }
 
@@ -151,7 +192,7 @@ func (s *Session) follow() {
 			s.OnUI(s.life, func() { s.publish(View{Link: Connected, Status: status}) })
 		})
 		if reached {
-			s.OnUI(s.life, func() { s.publish(View{Link: Down}) })
+			s.OnUI(s.life, s.lost)
 		}
 		select {
 		case <-s.life.Done():

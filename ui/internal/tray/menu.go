@@ -28,13 +28,20 @@ func (t *Tray) items(summary string) []*fyne.MenuItem {
 		items = append(items, note(view.StartFailure.Error())...)
 	}
 	for _, group := range [][]*fyne.MenuItem{
-		note(view.Status.RegistryError), note(t.failure), t.serverItems(view), t.windowItems(view), t.quitItems(view),
+		note(view.Status.RegistryError), note(t.failure), t.upgradeItems(), t.serverItems(view), t.windowItems(view), t.quitItems(view),
 	} {
 		if len(group) > 0 {
 			items = append(append(items, fyne.NewMenuItemSeparator()), group...)
 		}
 	}
 	return items
+}
+
+func (t *Tray) upgradeItems() []*fyne.MenuItem {
+	if !t.session.Outdated() {
+		return nil
+	}
+	return []*fyne.MenuItem{item(lang.L("Restart Perch to finish the update"), func() { screen.RestartDaemon(t.session, t.window) })}
 }
 
 // serverItems puts the servers that need attention first. When there are too

@@ -208,3 +208,15 @@ func TestLongAndMarkedTextStaysText(t *testing.T) {
 		t.Errorf("a notification would name %q", got)
 	}
 }
+
+func TestTheMenuRestartsAnOlderDaemon(t *testing.T) {
+	d := start(t)
+	old := d.Session.View().Status.PID
+	d.Upgraded.Store(true)
+	d.Session.Redraw()
+	d.click("finish the update")
+	d.Wait("a new daemon", func() bool { v := d.Session.View(); return v.Link == session.Connected && v.Status.PID != old })
+	if menu := strings.Join(labels(d.desktop.menu.Items), "\n"); strings.Contains(menu, "update") {
+		t.Errorf("the offer is still there:\n%s", menu)
+	}
+}

@@ -18,6 +18,7 @@ import (
 
 // Daemon is the real program in a scratch home. It is the session's Host.
 type Daemon struct {
+	System
 	Home    string
 	Control *control.Client
 

@@ -67,6 +67,10 @@ func (b *banners) due(view session.View) (due []banner) {
 			w.Go(screen.Place{Page: screen.Settings})
 		}})
 	}
+	if w.session.Outdated() {
+		detail := lang.L("Version {{.Version}} is still running. A restart starts your servers again; AI apps stay connected.", map[string]string{"Version": status.Version})
+		due = append(due, banner{look.Warning, lang.L("Perch has been updated"), detail, lang.L("Restart Perch"), func() { screen.RestartDaemon(w.session, w) }})
+	}
 	return due
 }
 

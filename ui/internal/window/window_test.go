@@ -223,3 +223,27 @@ func TestAFailedStartOfTheDaemonShowsItsCauseAndCanBeRepeated(t *testing.T) {
 		t.Error("the cause outlived the failure")
 	}
 }
+
+func TestABannerRestartsAnOlderDaemon(t *testing.T) {
+	a, w := start(t)
+	old, refusal := a.Session.View().Status.PID, errors.New("the service is masked")
+	w.Go(screen.Place{Page: screen.Settings})
+	a.Upgraded.Store(true)
+	a.Session.Redraw()
+	a.WaitText("Perch has been updated")
+	checkFit(t, w)
+	w.window.Resize(fyne.NewSize(smallest.Width, 800))
+	a.Wait("the switches", func() bool { return !uitest.All[*look.Switch](a)[3].Disabled() })
+	a.Capture("upgrade")
+
+	a.Refusal.Store(&refusal)
+	a.Tap("Restart Perch")
+	a.WaitText(refusal.Error())
+	a.Tap("Close")
+	a.Refusal.Store(nil)
+	a.Tap("Restart Perch")
+	a.Wait("a new daemon", func() bool { v := a.Session.View(); return v.Link == session.Connected && v.Status.PID != old })
+	if a.Shows("Perch has been updated") {
+		t.Error("the banner is still there")
+	}
+}

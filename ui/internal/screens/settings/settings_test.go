@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"net"
 	"strconv"
 	"strings"
@@ -80,5 +81,31 @@ func TestTheTokenIsCopiedAndReplaced(t *testing.T) {
 	a.Wait("the new token", func() bool { return len(a.Shell.Toasts) == 2 })
 	if now, err := a.Control.Token(t.Context()); err != nil || old == "" || now == old || clipboard.Content() != now {
 		t.Errorf("was %q, is %q (%v), copied %q", old, now, err, clipboard.Content())
+	}
+}
+
+func TestStartupSwitchesChangeTheSystemOrGoBack(t *testing.T) {
+	a := uitest.Start(t)
+	a.Show(startupSection)
+	refusal := errors.New("no service manager runs here")
+	for i, isOn := range []func() bool{a.Service, a.TrayAtLogin} {
+		control := uitest.All[*look.Switch](a)[i]
+		flip := func(want bool) {
+			t.Helper()
+			a.Wait("the switch", func() bool { return !control.Disabled() })
+			test.Tap(control)
+			a.Wait("the answer", func() bool { return !control.Disabled() })
+			if control.On != want || isOn() != want {
+				t.Fatalf("switch %d shows %t and the system has %t, want %t", i, control.On, isOn(), want)
+			}
+		}
+		a.Refusal.Store(&refusal)
+		flip(false)
+		if len(a.Shell.Failures) != i+1 || !strings.Contains(a.Shell.Failures[i], refusal.Error()) {
+			t.Errorf("the failures are %q", a.Shell.Failures)
+		}
+		a.Refusal.Store(nil)
+		flip(true)
+		flip(false)
 	}
 }
