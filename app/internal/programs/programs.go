@@ -18,8 +18,9 @@ var ErrNoTray = errors.New("this is the headless build, and perch-tray is not be
 // running file, or turned the link that led to it to another version.
 var installed, errUnknown = locateSelf()
 
-// CLI returns the path of the perch beside the running program, or else of the running program.
-func CLI() (string, error) { return installed.cliPath(), errUnknown }
+// CLI returns the path of the perch beside the running program, or else of the
+// running program. A headless build, whatever its name, needs no other.
+func CLI() (string, error) { return installed.cliPath(Headless), errUnknown }
 
 // Tray returns the path of the perch-tray beside the running program, or else of
 // the running program. It fails with ErrNoTray in a lone headless build.
@@ -33,8 +34,8 @@ func Tray() (string, error) {
 // installation is where the programs are, or would be.
 type installation struct{ self, cli, tray string }
 
-func (i installation) cliPath() string {
-	if isProgram(i.cli) {
+func (i installation) cliPath(headless bool) string {
+	if !headless && isProgram(i.cli) {
 		return i.cli
 	}
 	return i.self

@@ -28,8 +28,8 @@ func folder(t *testing.T, names ...string) func(string) string {
 
 func requirePaths(t *testing.T, i installation, cli, tray string) {
 	t.Helper()
-	if got, err := i.trayPath(false); i.cliPath() != cli || got != tray || err != nil {
-		t.Fatalf("got %s and %s (%v), want %s and %s", i.cliPath(), got, err, cli, tray)
+	if got, err := i.trayPath(false); i.cliPath(false) != cli || got != tray || err != nil {
+		t.Fatalf("got %s and %s (%v), want %s and %s", i.cliPath(false), got, err, cli, tray)
 	}
 }
 
@@ -78,5 +78,12 @@ func TestVersionsAreOrderedByTheirNumbers(t *testing.T) {
 		if Older(c.version, c.than) != c.want {
 			t.Errorf("Older(%q, %q) is not %t", c.version, c.than, c.want)
 		}
+	}
+}
+
+func TestAHeadlessBuildUnderAnotherNameRunsItself(t *testing.T) {
+	in := folder(t, "perch", "perch-next")
+	if got := locate(in("perch-next"), "perch-next").cliPath(true); got != in("perch-next") {
+		t.Errorf("got %s", got)
 	}
 }
