@@ -50,11 +50,9 @@ var errReported = errors.New("reported")
 // Run does what the program's arguments ask, and returns the exit status.
 func Run(options Options) int {
 	p := &program{Options: options, out: printer{os.Stdout}, err: printer{os.Stderr}}
-	var err error
-	if p.home, err = home.Find(); err != nil {
+	if err := p.findHome(); err != nil {
 		return p.fail(nil, err)
 	}
-	p.daemon = control.NewClient(p.home.Control())
 
 	root, understood := p.root(), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
@@ -66,6 +64,12 @@ func Run(options Options) int {
 		err = wrongCall{err}
 	}
 	return p.fail(cmd, err)
+}
+
+func (p *program) findHome() (err error) {
+	p.home, err = home.Find()
+	p.daemon = control.NewClient(p.home.Control())
+	return err
 }
 
 func (p *program) root() *cobra.Command {
@@ -87,6 +91,11 @@ Set PERCH_HOME to keep all of its files in one folder.`,
 		RunE:          func(*cobra.Command, []string) error { return p.Tray(p.home, hidden) },
 	}
 	root.Flags().BoolVar(&hidden, "hidden", false, "start with only the tray icon, as at login")
+	// For the places in Windows that start a program but cannot give it variables.
+	root.PersistentFlags().Func("home", "the same as "+home.Variable, func(dir string) error {
+		return errors.Join(os.Setenv(home.Variable, dir), p.findHome())
+	})
+	root.Flag("home").Hidden = true
 	root.SetVersionTemplate("perch {{.Version}}\n")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -97,7 +106,7 @@ Set PERCH_HOME to keep all of its files in one folder.`,
 	}
 	group("Choose servers", p.add(), p.remove(), p.enable(), p.disable(), p.check())
 	group("Watch and use them", p.status(), p.tools(), p.logs(), p.restart(), p.call())
-	group("Run Perch", p.serve(), p.stdio(), p.stop(), p.token(), p.doctor(), p.version())
+	group("Run Perch", p.serve(), p.stdio(), p.stop(), p.service(), p.token(), p.doctor(), p.version())
 	p.offerUpgrade(root)
 	return root
 }

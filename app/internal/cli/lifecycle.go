@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/app/control"
+	"perch/app/internal/launch"
 )
 
 func (p *program) restart() *cobra.Command {
@@ -33,7 +34,7 @@ func (p *program) stop() *cobra.Command {
 		Args:              takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch err := p.daemon.Stop(cmd.Context()); {
+			switch err := launch.StopDaemon(cmd.Context(), p.home); {
 			case errors.Is(err, control.ErrNotRunning):
 				p.out.linef("Perch is not running.")
 			case err != nil:

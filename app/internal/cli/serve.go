@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,10 +14,12 @@ import (
 	"perch/app/control"
 	"perch/app/internal/daemon"
 	"perch/app/internal/launch"
+	"perch/app/internal/service"
 )
 
 func (p *program) serve() *cobra.Command {
-	return &cobra.Command{
+	var managed bool
+	cmd := &cobra.Command{
 		Use:               "serve",
 		Short:             "Run the daemon in the foreground, without the tray",
 		Long:              "Run the daemon in the foreground, and print its log. Ctrl-C or `perch stop` ends it and every server.",
@@ -29,13 +32,21 @@ func (p *program) serve() *cobra.Command {
 			ctx, stop := untilInterrupted(cmd.Context(), hangUp()...)
 			defer stop()
 			// Standard error is kept for the reason of a failure, which package launch reads.
-			err := daemon.Run(ctx, daemon.Options{Home: p.home, Version: p.Version, Console: console{p.out.to}, Ready: p.announce})
+			err := service.Host(ctx, func(ctx context.Context) error {
+				return daemon.Run(ctx, daemon.Options{Home: p.home, Version: p.Version, Console: console{p.out.to}, Ready: p.announce})
+			})
 			if errors.Is(err, daemon.ErrAlreadyRunning) {
+				if managed {
+					return nil // a failure would be retried, and would undo that daemon's `perch stop`
+				}
 				return fmt.Errorf("%s; `perch status` shows it, and `perch stop` ends it", launch.AlreadyRunning)
 			}
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&managed, "service", false, "run for a service manager")
+	cmd.Flag("service").Hidden = true
+	return cmd
 }
 
 // hangUp is the signal of a closed terminal, unless nohup asked that we stay.

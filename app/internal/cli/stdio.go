@@ -9,6 +9,7 @@ import (
 	"perch/app/control"
 	"perch/app/internal/bridge"
 	"perch/app/internal/launch"
+	"perch/app/internal/service"
 	"perch/app/internal/tokens"
 )
 
@@ -30,11 +31,8 @@ It starts the daemon if none runs, outlives the daemon's restarts, and exits whe
 			}
 			return bridge.Run(cmd.Context(), bridge.Options{
 				In: os.Stdin, Out: os.Stdout, Log: os.Stderr, Daemon: p.daemon, Request: request,
-				Start: func(ctx context.Context) error { return launch.EnsureDaemon(ctx, p.home) },
-				Crashed: func() bool {
-					_, err := os.Stat(p.home.Control()) // a daemon that is told to stop removes it first
-					return err == nil
-				},
+				Start:   func(ctx context.Context) error { return launch.EnsureDaemon(ctx, p.home) },
+				Crashed: func() bool { return service.Crashed(p.home) },
 			})
 		},
 	}

@@ -56,6 +56,7 @@ var checks = []struct {
 	{"registry", (*exam).checkRegistry},
 	{"permissions", (*exam).checkPermissions},
 	{"daemon", (*exam).checkDaemon},
+	{"service", (*exam).checkService},
 	{"port", (*exam).checkPort},
 	{"runtime", (*exam).checkRuntimes},
 	{"server", (*exam).checkServers},

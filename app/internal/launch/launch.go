@@ -14,6 +14,7 @@ import (
 
 	"perch/app/control"
 	"perch/app/internal/home"
+	"perch/app/internal/service"
 )
 
 // AlreadyRunning is what `perch serve` says when another daemon holds the home.
@@ -23,6 +24,8 @@ const (
 	patience     = 30 * time.Second
 	pollInterval = 20 * time.Millisecond
 	retryDelay   = 250 * time.Millisecond
+	// serviceRecovery is how long a service manager may take to replace a crashed daemon.
+	serviceRecovery = 4 * time.Second
 )
 
 var errHomeHeld = errors.New("another daemon holds the home")
@@ -65,6 +68,9 @@ func startUnlessRunning(ctx context.Context, h home.Home, env []string) error {
 	}
 	defer func() { _ = turn.Unlock() }()
 
+	if startService(ctx, h) {
+		return nil
+	}
 	for !answers(ctx, h) {
 		if err := startAndAwait(ctx, h, env); !errors.Is(err, errHomeHeld) {
 			return err
@@ -77,6 +83,16 @@ func startUnlessRunning(ctx context.Context, h home.Home, env []string) error {
 		}
 	}
 	return nil
+}
+
+// startService reports whether an installed service brought the daemon up. If it
+// cannot, a plain daemon either serves the caller or tells them the cause.
+func startService(ctx context.Context, h home.Home) bool {
+	s, installed := service.Find(h)
+	if !installed || answers(ctx, h) {
+		return false
+	}
+	return s.Launch(ctx) == nil || s.System && service.Crashed(h) && s.Await(ctx, serviceRecovery)
 }
 
 func startAndAwait(ctx context.Context, h home.Home, env []string) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"perch/app/internal/home"
+	"perch/app/internal/programs"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 
 // spawn starts `perch serve`, and reports on the channel why it ended.
 func spawn(h home.Home, env []string) (<-chan error, error) {
-	program, err := os.Executable()
+	program, err := programs.CLI()
 	if err != nil {
 		return nil, err
 	}
