@@ -1,8 +1,8 @@
 #!/bin/sh
 # Names the system packages that are missing, and installs them.
-# Usage: system-packages.sh build|test|screenshots|download
+# Usage: system-packages.sh build|test|screenshots|package|download
 set -eu
-purpose=${1:?usage: system-packages.sh build|test|screenshots|download}
+purpose=${1:?usage: system-packages.sh build|test|screenshots|package|download}
 
 case $(uname -s) in
 Linux) ;;
@@ -59,7 +59,15 @@ find_missing() {
 	if [ "$purpose" = screenshots ]; then
 		need "has xfce4-panel" "xfce4-panel xfconf" xfce4-panel xfce4-panel
 	fi
-	if [ "$purpose" != build ]; then
+	if [ "$purpose" = package ]; then
+		need "has x86_64-w64-mingw32-gcc" gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc
+		need "has makensis" nsis "mingw32-nsis mingw64-nsis" nsis
+		need "has zip" zip zip zip
+		need "has unzip" unzip unzip unzip
+		need "has convert" imagemagick ImageMagick imagemagick
+		need "has desktop-file-validate" desktop-file-utils desktop-file-utils desktop-file-utils
+	elif [ "$purpose" != build ]; then
+		need "test -x /lib/systemd/systemd" systemd systemd systemd
 		need "has Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb
 		need "has dbus-daemon" dbus dbus-daemon dbus
 		need has_software_gl libgl1-mesa-dri mesa-dri-drivers mesa

@@ -1,0 +1,30 @@
+# Sourced, from the top folder, by the scripts that make packages.
+
+manifest() { sed -n "s/^$1 = \"\(.*\)\".*/\1/p" FyneApp.toml; }
+version=$(manifest Version)
+id=$(manifest ID)
+icon=$(manifest Icon)
+: "${version:?FyneApp.toml has no Version}"
+
+umask 022
+mkdir -p dist
+dist=$PWD/dist
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+
+# headless SYSTEM ARCHITECTURE FILE
+headless() {
+	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -tags headless -ldflags '-s -w' -o "$3" .
+}
+
+# completions FOLDER
+completions() {
+	mkdir -p "$1"
+	headless "$(go env GOHOSTOS)" "$(go env GOHOSTARCH)" "$stage/completer"
+	"$stage/completer" completion bash >"$1/perch.bash"
+	"$stage/completer" completion zsh >"$1/_perch"
+	"$stage/completer" completion fish >"$1/perch.fish"
+}
+
+# fill TEMPLATE prints it with the manifest's values.
+fill() { sed "s/@VERSION@/$version/g; s/@ID@/$id/g" "$1"; }
