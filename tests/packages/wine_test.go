@@ -15,6 +15,11 @@ import (
 	"perch/tests/internal/rig"
 )
 
+const (
+	environmentKey = `HKCU\Environment`
+	runKey         = `HKCU\Software\Microsoft\Windows\CurrentVersion\Run`
+)
+
 // wine is a fresh Windows of one test's own.
 type wine struct {
 	t      *testing.T
@@ -48,16 +53,46 @@ func (w wine) run(program string, args ...string) string {
 	return process.Output()
 }
 
+func (w wine) profile() string { return filepath.Join(w.prefix, "drive_c", "users", "tester") }
+
+func (w wine) installed() string {
+	return filepath.Join(w.profile(), "AppData", "Local", "Programs", "Perch")
+}
+
+// registry is where registry.toml goes, in a folder that exists.
+func (w wine) registry() string {
+	folder := filepath.Join(w.profile(), ".perch")
+	rig.Check(w.t, os.MkdirAll(folder, 0o700))
+	return filepath.Join(folder, "registry.toml")
+}
+
+func TestWindowsUninstallerRemovesTheServiceAndSparesALongPath(t *testing.T) {
+	t.Parallel()
+	w, address, long := newWine(t), rig.FreeAddress(t), strings.Repeat(`C:\mine;`, 200)+`C:\last`
+	w.run("wine", "reg", "add", environmentKey, "/v", "Path", "/d", long)
+	w.run("wine", "reg", "add", runKey, "/v", "Other", "/d", `C:\other.exe`)
+	w.run("wine", packaged(t, "setup.exe"), "/S")
+	rig.Replace(t, w.registry(), "[endpoint]\nlisten = '"+address+"'\n")
+	w.run("wine", filepath.Join(w.installed(), "perch.exe"), "service", "install")
+	rig.RequireText(t, w.run("wine", "reg", "query", runKey), "Perch service")
+
+	w.run("wine", filepath.Join(w.installed(), "uninstall.exe"), "/S")
+	requireGone(t, w.installed())
+	if left := w.run("wine", "reg", "query", runKey); strings.Contains(left, "Perch") || rig.Listening(address) {
+		t.Errorf("the service is still there:\n%s", left)
+	}
+	rig.RequireText(t, w.run("wine", "reg", "query", environmentKey), long)
+}
+
 func TestWindowsInstallsServesUpgradesAndUninstalls(t *testing.T) {
-	const path, runKey = `HKCU\Environment`, `HKCU\Software\Microsoft\Windows\CurrentVersion\Run`
+	t.Parallel()
 	w, setup := newWine(t), packaged(t, "setup.exe")
-	w.run("wine", "reg", "add", path, "/v", "Path", "/d", `C:\mine`)
+	w.run("wine", "reg", "add", environmentKey, "/v", "Path", "/d", `C:\mine`)
 	w.run("wine", "reg", "add", runKey, "/v", "Other", "/d", `C:\other.exe`)
 	w.run("wine", setup, "/S")
-	rig.RequireText(t, w.run("wine", "reg", "query", path), `C:\mine;C:\users\tester\AppData\Local\Programs\Perch`)
+	rig.RequireText(t, w.run("wine", "reg", "query", environmentKey), `C:\mine;C:\users\tester\AppData\Local\Programs\Perch`)
 
-	profile := filepath.Join(w.prefix, "drive_c", "users", "tester")
-	folder := filepath.Join(profile, "AppData", "Local", "Programs", "Perch")
+	folder := w.installed()
 	perch := filepath.Join(folder, "perch.exe")
 	rig.RequireText(t, w.run("wine", perch, "version"), version(t))
 
@@ -66,8 +101,7 @@ func TestWindowsInstallsServesUpgradesAndUninstalls(t *testing.T) {
 	build.Env = append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0")
 	succeed(t, build)
 
-	address, registry := rig.FreeAddress(t), filepath.Join(profile, ".perch", "registry.toml")
-	rig.Check(t, os.MkdirAll(filepath.Dir(registry), 0o700))
+	address, registry := rig.FreeAddress(t), w.registry()
 	text := "[endpoint]\nlisten = '" + address + "'\n[servers.demo]\ncommand = 'C:\\server.exe'\n"
 	rig.Replace(t, registry, text)
 	daemon := rig.Background(t, w.command("wine", perch, "serve"))
@@ -92,7 +126,7 @@ func TestWindowsInstallsServesUpgradesAndUninstalls(t *testing.T) {
 	w.run("wine", filepath.Join(folder, "uninstall.exe"), "/S")
 	daemon.Wait()
 	requireGone(t, folder)
-	left := w.run("wine", "reg", "query", path) + w.run("wine", "reg", "query", runKey)
+	left := w.run("wine", "reg", "query", environmentKey) + w.run("wine", "reg", "query", runKey)
 	rig.RequireText(t, left, `C:\mine`, `C:\other.exe`)
 	if strings.Contains(left, "Perch") {
 		t.Errorf("Windows still names Perch:\n%s", left)
