@@ -116,6 +116,9 @@ func (d *document) update(old, updated Server) error {
 		if err := d.rename(d.find("servers", old.Name), updated.Name); err != nil {
 			return err
 		}
+		if err := d.renameInProfiles(old.Name, updated.Name); err != nil {
+			return err
+		}
 	}
 	defaults := updated.defaults()
 	return d.setKeys([]string{"servers", updated.Name}, old.keys(), updated.keys(), defaults.keys())

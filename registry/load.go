@@ -66,12 +66,15 @@ func (d *document) registry() (*Registry, error) {
 		return nil, err
 	}
 	r, registry := reader{document: d}, Default()
-	r.warnOfUnknown("", d.root, []string{"version", "endpoint", "servers"})
+	r.warnOfUnknown("", d.root, []string{"version", "endpoint", "servers", "profiles"})
 	if n := d.find("endpoint"); n != nil && r.isTable(n, "[endpoint]") {
 		r.fill("", n, registry.Endpoint.keys())
 	}
 	if n := d.find("servers"); n != nil && r.isTable(n, "[servers.NAME]") {
 		registry.Servers = r.servers(n)
+	}
+	if n := d.find("profiles"); n != nil && r.isTable(n, "[profiles.NAME]") {
+		registry.Profiles = r.profiles(n, registry.Servers)
 	}
 	byLine := func(a, b *Problem) int { return cmp.Compare(a.Line, b.Line) }
 	if len(r.problems) > 0 {

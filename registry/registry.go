@@ -19,6 +19,7 @@ import (
 type Registry struct {
 	Endpoint Endpoint
 	Servers  []Server  // in the file's order
+	Profiles []Profile // in the file's order
 	Warnings []Problem // what was ignored, such as unknown keys
 }
 

@@ -88,9 +88,11 @@ func NewServer(name string) Server {
 
 // ToolDisabled reports whether DisabledTools has the tool's name or a glob for
 // it, in which "*" is any characters and "?" is one.
-func (s Server) ToolDisabled(name string) bool {
+func (s Server) ToolDisabled(name string) bool { return matchesAny(s.DisabledTools, name) }
+
+func matchesAny(patterns []string, name string) bool {
 	const effort = 1000 // a server chooses the name, so bound the backtracking
-	return slices.ContainsFunc(s.DisabledTools, func(pattern string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matched, gaveUp := match.MatchLimit(name, pattern, effort)
 		return pattern == name || matched || gaveUp
 	})

@@ -14,7 +14,8 @@ type Bridge struct {
 	ID        string `json:"id"` // unique to this connection
 	Assistant string `json:"assistant"`
 	Server    string `json:"server,omitempty"` // "" for all, merged
-	Dir       string `json:"dir,omitempty"`    // where the assistant started it
+	Profile   string `json:"profile,omitempty"`
+	Dir       string `json:"dir,omitempty"` // where the assistant started it
 }
 
 // OpenBridge returns a connection that speaks MCP as a stdio server does.

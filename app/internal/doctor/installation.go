@@ -79,7 +79,7 @@ func (e *exam) checkDaemon(context.Context) []Finding {
 	case e.daemon == nil:
 		return []Finding{{Level: Note, Detail: "not running", NextStep: "Start it with `perch`, or without the tray with `perch serve`."}}
 	case e.daemon.Version != e.version:
-		return []Finding{{Level: Warning, Detail: "running the other version " + e.daemon.Version, NextStep: "Run `perch stop`, and start it again."}}
+		return []Finding{{Level: Warning, Detail: "running the other version " + e.daemon.Version, NextStep: "Run `perch restart --daemon`."}}
 	}
 	return []Finding{{Level: OK, Detail: fmt.Sprintf("running as process %d", e.daemon.PID)}}
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
@@ -24,6 +25,8 @@ const formatVersion = 1
 type Assistant struct {
 	Name  string `json:"name"`
 	Token string `json:"token"`
+	// Profile is all that the token reaches, or "" for everything.
+	Profile string `json:"profile,omitempty"`
 }
 
 // Set is the content of the token file.
@@ -41,6 +44,37 @@ func Load(path string) (*Set, error) {
 func Rotate(path string) (*Set, error) {
 	return update(path, func(s *Set) bool {
 		s.Named(Default).Token = newToken()
+		return true
+	})
+}
+
+// Grant binds an assistant to a profile, and gives it a token if it has none.
+func Grant(path, name, profile string) (*Set, error) {
+	return update(path, func(s *Set) bool {
+		if s.Named(name) == nil {
+			s.Assistants = append(s.Assistants, Assistant{Name: name, Token: newToken()})
+		}
+		s.Named(name).Profile = profile
+		return true
+	})
+}
+
+// Revoke removes an assistant and its token.
+func Revoke(path, name string) (*Set, error) {
+	return update(path, func(s *Set) bool {
+		s.Assistants = slices.DeleteFunc(s.Assistants, func(a Assistant) bool { return a.Name == name })
+		return true
+	})
+}
+
+// Rebind moves the assistants of a profile to its new name.
+func Rebind(path, from, to string) (*Set, error) {
+	return update(path, func(s *Set) bool {
+		for i := range s.Assistants {
+			if s.Assistants[i].Profile == from {
+				s.Assistants[i].Profile = to
+			}
+		}
 		return true
 	})
 }
