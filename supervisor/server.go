@@ -202,7 +202,10 @@ func (s *Server) config(client *Client) (transport.Config, error) {
 		config.Command.Dir = client.Dir
 	}
 	if config.Command.Dir == "" {
-		config.Command.Dir = sources.Home
+		// A service's account may have a home that does not exist.
+		if _, err := os.Stat(sources.Home); err == nil {
+			config.Command.Dir = sources.Home
+		}
 	}
 	return config, err
 }

@@ -26,7 +26,7 @@ type Status struct {
 	Registry      string `json:"registry"`       // the file's path
 	RegistryError string `json:"registry_error"` // file, line and cause
 	Logs          string `json:"logs"`           // the folder
-	// Revision changes whenever the registry or what any server offers does.
+	// Revision changes whenever the registry, an assistant or what any server offers does.
 	Revision uint64   `json:"revision"`
 	Warnings []string `json:"warnings"`
 	Servers  []Server `json:"servers"`

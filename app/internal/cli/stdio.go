@@ -37,6 +37,8 @@ It starts the daemon if none runs, outlives the daemon's restarts, and exits whe
 		},
 	}
 	cmd.Flags().StringVar(&request.Server, "server", "", "serve only this server, under its own names")
+	cmd.Flags().StringVar(&request.Profile, "profile", "", "serve only this profile's servers")
+	cmd.MarkFlagsMutuallyExclusive("server", "profile")
 	cmd.Flags().StringVar(&request.Assistant, "assistant", tokens.Default, "act as this assistant")
 	_ = cmd.RegisterFlagCompletionFunc("server", p.completeServer) // fails only for an unknown flag
 	return cmd

@@ -45,6 +45,7 @@ type daemon struct {
 	supervisor  *supervisor.Supervisor
 	gateway     *gateway.Gateway
 	endpoint    endpoint
+	sightings   sightings
 	changes     broadcast
 	stop        context.CancelFunc
 	stopped     chan struct{} // closed when another daemon could start
@@ -127,12 +128,13 @@ func (d *daemon) openLog() io.Closer {
 
 func (d *daemon) assemble() (err error) {
 	h := d.options.Home
+	d.sightings.path = h.Seen()
 	if d.tokens, err = tokens.Load(h.Tokens()); err != nil {
 		return err
 	}
 	// The build part tells this run from any other, which is how a loop is found.
 	version := d.options.Version + "+" + strings.ToLower(rand.Text()[:10])
-	if d.gateway, err = gateway.New(gateway.Options{Version: version, SessionDir: h.Sessions(), Log: d.log}); err != nil {
+	if d.gateway, err = gateway.New(gateway.Options{Version: version, SessionDir: h.Sessions(), Log: d.log, Seen: d.saw}); err != nil {
 		return err
 	}
 	userHome, _ := os.UserHomeDir() // without one, "~" is an error where it is used

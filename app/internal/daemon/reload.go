@@ -64,8 +64,9 @@ func (d *daemon) reload() {
 	defer d.changes.notify()
 	if set, err := tokens.Load(d.options.Home.Tokens()); err != nil {
 		d.log.Error("cannot read the tokens; the last ones stay valid", "error", err)
-	} else {
+	} else if !reflect.DeepEqual(set, d.tokens) {
 		d.tokens = set
+		defer d.revision.Add(1)
 	}
 
 	previous, previousErr := d.loaded()
@@ -88,7 +89,8 @@ func (d *daemon) reload() {
 		d.gateway.Apply(registry.Default(), d.tokens)
 	} else {
 		d.gateway.Apply(reg, d.tokens)
-		d.endpoint.listenOn(reg.Endpoint.Listen, d.changes.notify)
+		d.endpoint.listenOn(reg.Endpoint.Listen, d.endpointOpened)
+		d.refreshAssistants()
 	}
 	d.mu.Lock()
 	d.registry, d.registryError = reg, err
@@ -96,6 +98,12 @@ func (d *daemon) reload() {
 	if !reflect.DeepEqual(reg, previous) {
 		d.revision.Add(1)
 	}
+}
+
+// endpointOpened follows the freeing of a port that was taken.
+func (d *daemon) endpointOpened() {
+	d.refreshAssistants()
+	d.changes.notify()
 }
 
 // edit changes the file, and returns once the change is in effect.

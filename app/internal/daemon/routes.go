@@ -18,25 +18,30 @@ const watchGap = 30 * time.Millisecond
 
 func (d *daemon) controlRoutes() map[string]func(*exchange) error {
 	return map[string]func(*exchange) error{
-		"GET /v1/status":    d.getStatus,
-		"GET /v1/usage":     getUsage,
-		"GET /v1/watch":     d.watch,
-		"POST /v1/reload":   d.postReload,
-		"POST /v1/stop":     d.postStop,
-		"POST /v1/enabled":  d.postEnabled,
-		"POST /v1/restart":  d.postRestart,
-		"GET /v1/tools":     d.getTools,
-		"GET /v1/logs":      d.getLogs,
-		"POST /v1/call":     d.postCall,
-		"POST /v1/bridge":   d.postBridge,
-		"GET /v1/offer":     d.getOffer,
-		"GET /v1/registry":  d.getRegistry,
-		"POST /v1/edit":     d.postEdit,
-		"POST /v1/endpoint": d.postEndpoint,
-		"POST /v1/tool":     d.postTool,
-		"POST /v1/try":      d.postTry,
-		"GET /v1/token":     d.getToken,
-		"POST /v1/token":    d.postToken,
+		"GET /v1/status":      d.getStatus,
+		"GET /v1/usage":       getUsage,
+		"GET /v1/watch":       d.watch,
+		"POST /v1/reload":     d.postReload,
+		"POST /v1/stop":       d.postStop,
+		"POST /v1/enabled":    d.postEnabled,
+		"POST /v1/restart":    d.postRestart,
+		"GET /v1/tools":       d.getTools,
+		"GET /v1/logs":        d.getLogs,
+		"POST /v1/call":       d.postCall,
+		"POST /v1/bridge":     d.postBridge,
+		"GET /v1/offer":       d.getOffer,
+		"GET /v1/registry":    d.getRegistry,
+		"POST /v1/edit":       d.postEdit,
+		"POST /v1/endpoint":   d.postEndpoint,
+		"POST /v1/tool":       d.postTool,
+		"POST /v1/try":        d.postTry,
+		"GET /v1/token":       d.getToken,
+		"GET /v1/assistants":  d.getAssistants,
+		"POST /v1/connect":    d.postConnect,
+		"POST /v1/disconnect": d.postDisconnect,
+		"POST /v1/import":     d.postImport,
+		"POST /v1/profile":    d.postProfile,
+		"POST /v1/token":      d.postToken,
 	}
 }
 
@@ -159,7 +164,8 @@ func (d *daemon) postBridge(x *exchange) error {
 	if reg, err := d.loaded(); reg == nil {
 		return fmt.Errorf("the registry has an error: %w", err)
 	}
-	if err := d.gateway.CheckBridge(bridge); err != nil {
+	serve, err := d.gateway.AdmitBridge(bridge)
+	if err != nil {
 		return err
 	}
 	x.w.Header().Set("Connection", "Upgrade")
@@ -171,6 +177,6 @@ func (d *daemon) postBridge(x *exchange) error {
 		return err
 	}
 	defer conn.Close()
-	d.gateway.ServeBridge(bridge, buffered, conn)
+	serve(buffered, conn)
 	return nil
 }

@@ -16,6 +16,8 @@ import (
 type access struct {
 	endpoint   registry.Endpoint
 	assistants *tokens.Set
+	byName     map[string]*assistant
+	profiles   map[string]*selection
 	grants     map[string]*grant // by token; "" under auth = "none"
 }
 
@@ -26,10 +28,14 @@ type grant struct {
 	revoke    context.CancelFunc
 }
 
-func newAccess(life context.Context, old *access, endpoint registry.Endpoint, assistants *tokens.Set) *access {
-	a := &access{endpoint, assistants, map[string]*grant{}}
+func newAccess(life context.Context, old *access, reg *registry.Registry, assistants *tokens.Set) (a *access, reselected map[*selection]bool) {
+	if old == nil {
+		old = &access{}
+	}
+	a = &access{reg.Endpoint, assistants, map[string]*assistant{}, map[string]*selection{}, map[string]*grant{}}
+	reselected = a.follow(life, old, reg.Profiles, assistants.Assistants)
 	admit := func(token, assistant string) {
-		if old != nil && old.grants[token] != nil && old.grants[token].assistant == assistant {
+		if old.grants[token] != nil && old.grants[token].assistant == assistant {
 			a.grants[token] = old.grants[token]
 			return
 		}
@@ -42,17 +48,15 @@ func newAccess(life context.Context, old *access, endpoint registry.Endpoint, as
 			admit(assistant.Token, assistant.Name)
 		}
 	}
-	if endpoint.Auth == registry.AuthNone {
+	if reg.Endpoint.Auth == registry.AuthNone {
 		admit("", tokens.Default)
 	}
-	if old != nil {
-		for token, granted := range old.grants {
-			if a.grants[token] != granted {
-				granted.revoke()
-			}
+	for token, granted := range old.grants {
+		if a.grants[token] != granted {
+			granted.revoke()
 		}
 	}
-	return a
+	return a, reselected
 }
 
 // admit returns the grant that a request's token gives, or nil.

@@ -136,7 +136,9 @@ func (g *Gateway) resolveName(ctx context.Context, r *request, list supervisor.L
 		return to, true
 	}
 	// It may be new. Only the server that it would belong to is waited for.
-	candidates := slices.DeleteFunc(slices.Clone(g.supervisor.Servers()), func(s *supervisor.Server) bool { return !couldOwn(s.Name(), name) })
+	candidates := slices.DeleteFunc(slices.Clone(g.supervisor.Servers()), func(s *supervisor.Server) bool {
+		return !r.route.includes(s.Name()) || !couldOwn(s.Name(), name)
+	})
 	g.freshen(ctx, r, list, candidates)
 	if to, found := g.index(r.route, r.client.ID).targets[list][name]; found {
 		return to, true
@@ -161,6 +163,9 @@ func (g *Gateway) callTool(ctx context.Context, r *request) *transport.Message {
 	}
 	if to.server.Offer(r.client.ID) == nil {
 		g.freshen(ctx, r, supervisor.Tools, []*supervisor.Server{to.server}) // the checks below need its definition
+	}
+	if r.route.disablesCall(to, r.client.ID) {
+		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("the tool %.200q is switched off in this profile (disabled_tools)", name))
 	}
 	if tool := to.server.Offer(r.client.ID).Tool(to.name); tool != nil {
 		if tool.Forbidden {
@@ -207,8 +212,8 @@ func (g *Gateway) complete(ctx context.Context, r *request) *transport.Message {
 
 // forward sends a request to its server, with these params. Every request that reaches a server passes here.
 func (g *Gateway) forward(ctx context.Context, r *request, server *supervisor.Server, params transport.Object) *transport.Message {
-	if server == nil {
-		return r.Refuse(transport.CodeInternalError, "this server has been removed from Perch")
+	if server == nil || !r.route.includes(server.Name()) {
+		return r.Refuse(transport.CodeInternalError, "this server has been removed from Perch, or from this profile")
 	}
 	if r.route.merged() {
 		params = renameTasks(params, ownTask(server.Name()))

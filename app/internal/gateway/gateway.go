@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -28,6 +29,8 @@ type Options struct {
 	Version    string
 	SessionDir string
 	Log        *slog.Logger
+	// Seen hears, once a minute at most, that an assistant sent something. It must not block, and may be nil.
+	Seen func(assistant string, when time.Time)
 }
 
 // Gateway is the endpoint. It is safe for concurrent use.
@@ -76,7 +79,8 @@ func (g *Gateway) Attach(s *supervisor.Supervisor) { g.supervisor = s }
 
 // Apply puts a registry and the tokens into effect, and tells clients of the lists that it changed.
 func (g *Gateway) Apply(reg *registry.Registry, assistants *tokens.Set) {
-	g.access.Store(newAccess(g.life, g.access.Load(), reg.Endpoint, assistants))
+	access, reselected := newAccess(g.life, g.access.Load(), reg, assistants)
+	g.access.Store(access)
 
 	before := g.shown()
 	g.supervisor.Apply(reg.Servers)
@@ -86,6 +90,7 @@ func (g *Gateway) Apply(reg *registry.Registry, assistants *tokens.Set) {
 	g.perClient.Store(&perClient)
 	g.generation.Add(1)
 
+	g.listeners.announceTo(reselected)
 	after := g.shown()
 	for name, old := range before {
 		if now, kept := after[name]; !kept {
@@ -125,29 +130,3 @@ func (g *Gateway) announceAll(server string, offer *supervisor.Offer) {
 
 // Close ends every stream and call. Sessions stay valid for the next daemon.
 func (g *Gateway) Close() { g.end() }
-
-// route is the part of Perch that a client has asked for.
-type route struct {
-	server string // "" for all of them, merged
-}
-
-func (r route) merged() bool { return r.server == "" }
-
-func (r route) includes(server string) bool { return r.merged() || r.server == server }
-
-// members returns the enabled servers of a route, sorted by name.
-func (g *Gateway) members(r route) []*supervisor.Server {
-	var members []*supervisor.Server
-	for _, server := range g.supervisor.Servers() {
-		if r.includes(server.Name()) && server.Settings().Enabled {
-			members = append(members, server)
-		}
-	}
-	return members
-}
-
-// origin is where a message came from.
-type origin struct {
-	assistant string
-	route     route
-}

@@ -46,15 +46,22 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	v.assistant = v.grant.assistant
 
-	var channel string
+	who := access.byName[v.assistant]
+	g.saw(who)
+
+	var server, profile, channel string
 	switch parts := strings.Split(strings.Trim(req.URL.Path, "/"), "/"); {
 	case len(parts) == 1:
 		channel = parts[0]
-	case len(parts) == 3 && parts[0] == "servers":
-		if v.route.server, channel = parts[1], parts[2]; g.supervisor.Server(v.route.server) == nil {
-			v.fail(http.StatusNotFound, fmt.Sprintf("there is no server named %.200q; `perch status` lists them", v.route.server))
-			return
-		}
+	case len(parts) == 3 && parts[0] == "servers" && parts[1] != "":
+		server, channel = parts[1], parts[2]
+	case len(parts) == 3 && parts[0] == "profiles" && parts[1] != "":
+		profile, channel = parts[1], parts[2]
+	}
+	asked, status, err := g.routeFor(access, who, server, profile)
+	if v.route = asked; err != nil {
+		v.fail(status, err.Error())
+		return
 	}
 	switch channel {
 	case "mcp":
@@ -62,7 +69,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	case "sse":
 		g.serveSSE(v)
 	default:
-		v.fail(http.StatusNotFound, "Perch serves /mcp and /servers/NAME/mcp, and the same with sse in place of mcp")
+		v.fail(http.StatusNotFound, "Perch serves /mcp, /servers/NAME/mcp and /profiles/NAME/mcp, and the same with sse in place of mcp")
 	}
 }
 

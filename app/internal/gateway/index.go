@@ -13,6 +13,7 @@ type index struct {
 	lists      map[supervisor.List]json.RawMessage
 	// objectTools is the tool list without output schemas other than objects.
 	objectTools json.RawMessage
+	toolCount   int
 	targets     map[supervisor.List]map[string]target // of tools and prompts
 	resources   resourceIndex
 }
@@ -24,12 +25,13 @@ type target struct {
 }
 
 type indexKey struct {
-	route  route
-	client string // "" unless its own instances give it other lists
+	server       string
+	named, bound *profile
+	client       string // "" unless its own instances give it other lists
 }
 
 func (g *Gateway) index(r route, client string) *index {
-	key := indexKey{route: r}
+	key := indexKey{server: r.server, named: r.named.profile(), bound: r.bound.profile()}
 	for _, server := range *g.perClient.Load() {
 		if server.Offer(client) != server.Offer("") {
 			key.client = client
@@ -74,6 +76,7 @@ func newIndex(r route, servers []*supervisor.Server, client string) *index {
 		}
 		x.lists[list] = transport.JoinArray(items)
 		if list == supervisor.Tools {
+			x.toolCount = len(items)
 			x.objectTools = withObjectOutputs(items, x.lists[list])
 		}
 	}
@@ -84,13 +87,16 @@ func newIndex(r route, servers []*supervisor.Server, client string) *index {
 func (x *index) add(r route, list supervisor.List, server *supervisor.Server, items []supervisor.Item) []json.RawMessage {
 	targets := x.targets[list]
 	var names []string
-	if r.merged() && targets != nil {
+	if targets != nil && (r.merged() || r.hasRules()) {
 		names = mergedNames(server.Name(), items)
 	}
 	settings := server.Settings()
 	var listed []json.RawMessage
 	for i, item := range items {
 		hidden := item.Forbidden || list == supervisor.Tools && settings.ToolDisabled(item.Key)
+		if list == supervisor.Tools && names != nil && r.disables(server.Name(), item.Key, names[i]) {
+			hidden = true
+		}
 		data := item.JSON
 		switch {
 		case !r.merged():

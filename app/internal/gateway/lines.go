@@ -13,20 +13,20 @@ import (
 	"perch/transport"
 )
 
-// CheckBridge reports why a bridge cannot be served.
-func (g *Gateway) CheckBridge(bridge control.Bridge) error {
-	if g.access.Load().assistants.Named(bridge.Assistant) == nil {
-		return fmt.Errorf("there is no assistant named %q", bridge.Assistant)
+// AdmitBridge returns the function that serves a bridge, or why it cannot be served.
+func (g *Gateway) AdmitBridge(bridge control.Bridge) (serve func(io.Reader, net.Conn), err error) {
+	access := g.access.Load()
+	who := access.byName[bridge.Assistant]
+	if who == nil {
+		return nil, fmt.Errorf("there is no assistant named %q; `perch connect` makes one", bridge.Assistant)
 	}
-	if bridge.Server != "" && g.supervisor.Server(bridge.Server) == nil {
-		return fmt.Errorf("there is no server named %q; `perch status` lists them", bridge.Server)
-	}
-	return nil
+	r, _, err := g.routeFor(access, who, bridge.Server, bridge.Profile)
+	return func(in io.Reader, conn net.Conn) { g.serveBridge(bridge, who, r, in, conn) }, err
 }
 
-// ServeBridge serves one client that sends and takes a message a line, until either side ends.
-func (g *Gateway) ServeBridge(bridge control.Bridge, in io.Reader, conn net.Conn) {
-	s := g.newSession(g.life, origin{bridge.Assistant, route{bridge.Server}}, "bridge "+bridge.ID)
+// serveBridge serves one client that sends and takes a message a line, until either side ends.
+func (g *Gateway) serveBridge(bridge control.Bridge, who *assistant, r route, in io.Reader, conn net.Conn) {
+	s := g.newSession(who.life, origin{bridge.Assistant, r}, "bridge "+bridge.ID)
 	s.dir = bridge.Dir
 	defer s.close()
 	go func() {
@@ -54,6 +54,7 @@ func (g *Gateway) ServeBridge(bridge control.Bridge, in io.Reader, conn net.Conn
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
+		g.saw(who)
 		messages, _, refusal := parseMessages(line)
 		if refusal != nil {
 			s.out.respond(refusal)

@@ -83,12 +83,25 @@ func (l *listeners) announce() {
 	l.changes = nil
 }
 
+// announceTo tells the clients whose profile has changed that any list may have.
+func (l *listeners) announceTo(changed map[*selection]bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for one := range l.all {
+		if changed[one.route.named] || changed[one.route.bound] {
+			for _, notification := range listChanges {
+				one.notify(notification)
+			}
+		}
+	}
+}
+
 // Announced is for supervisor.Options. Only a server's own route carries its extensions.
 func (g *Gateway) Announced(server string, m *transport.Message) {
 	g.listeners.mu.Lock()
 	defer g.listeners.mu.Unlock()
 	for one := range g.listeners.all {
-		if one.route.server == server {
+		if !one.route.merged() && one.route.includes(server) {
 			one.notify(m)
 		}
 	}

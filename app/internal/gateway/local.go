@@ -14,13 +14,13 @@ import (
 const person = "perch"
 
 func personalRequest(server string, m *transport.Message) *request {
-	from := origin{person, route{server}}
+	from := origin{person, route{server: server}}
 	return &request{Message: m, origin: from, client: supervisor.Client{ID: from.sharedClientID()}}
 }
 
 // Tools lists what a server, or with "" every enabled one, has to offer.
 func (g *Gateway) Tools(ctx context.Context, name string) []control.Tool {
-	servers := g.members(route{name})
+	servers := g.members(route{server: name})
 	g.freshen(ctx, personalRequest(name, nil), supervisor.Tools, servers)
 	if server := g.supervisor.Server(name); server != nil {
 		servers = []*supervisor.Server{server} // even if it is disabled
@@ -39,6 +39,11 @@ func (g *Gateway) Tools(ctx context.Context, name string) []control.Tool {
 		}
 	}
 	return tools
+}
+
+// ToolCount is the length of a profile's tool list or, with "", of the whole list.
+func (g *Gateway) ToolCount(profile string) int {
+	return g.index(route{named: g.access.Load().profiles[profile]}, "").toolCount
 }
 
 // Call runs a tool for the person, under the same rules as for an assistant.

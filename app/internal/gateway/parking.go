@@ -109,7 +109,7 @@ func (r *request) binding() string {
 	// A client may encode the arguments anew, so order and spelling must not count.
 	arguments := map[string]any{}
 	_ = json.Unmarshal(r.Params.Object("arguments").JSON(), &arguments) // a number out of range is left out both times
-	binding, _ := json.Marshal([]any{"requestState", r.assistant, r.route.server, r.Method, r.Params.Text("name"), r.Params.Text("uri"), arguments})
+	binding, _ := json.Marshal([]any{"requestState", r.sessionBinding(), r.Method, r.Params.Text("name"), r.Params.Text("uri"), arguments})
 	return string(binding)
 }
 

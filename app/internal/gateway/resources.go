@@ -87,6 +87,9 @@ func (g *Gateway) subscribe(ctx context.Context, r *request, uri string, notify 
 	}
 	prefix := strings.TrimSuffix(uri, to.name)
 	sub, err := to.server.Subscribe(r.client, to.name, func(m *transport.Message) {
+		if !r.route.includes(to.server.Name()) {
+			return // it has left the profile since
+		}
 		if prefix != "" {
 			m = m.WithParams(m.Params.WithText("uri", prefix+m.Params.Text("uri")))
 		}

@@ -127,7 +127,7 @@ func (s *session) receive(m *transport.Message, out *outbox) {
 
 // passNotification gives an extension's notification to the server whose route it came by.
 func (g *Gateway) passNotification(r route, client string, m *transport.Message) {
-	if server := g.supervisor.Server(r.server); server != nil {
+	if server := g.server(r, r.server); server != nil {
 		ctx, cancel := context.WithTimeout(g.life, time.Second)
 		defer cancel()
 		server.Notify(ctx, client, m)

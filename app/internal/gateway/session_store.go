@@ -96,7 +96,13 @@ func (s *sessionStore) verify(signed, binding string) (text string, valid bool) 
 	return text, hmac.Equal([]byte(signature), []byte(s.signature(text, binding)))
 }
 
-func (o origin) sessionBinding() string { return "session\x00" + o.assistant + "\x00" + o.route.server }
+func (o origin) sessionBinding() string {
+	binding := "session\x00" + o.assistant + "\x00" + o.route.server
+	if o.route.named != nil {
+		binding += "\x00" + o.route.named.name
+	}
+	return binding
+}
 
 // issue returns the id of a new session, and the nonce by which Perch knows it.
 func (s *sessionStore) issue(from origin, hello greeting) (id, nonce string) {

@@ -60,6 +60,9 @@ func (h Home) Registry() string { return filepath.Join(h.Config, "registry.toml"
 // Tokens is the file of assistants' bearer tokens.
 func (h Home) Tokens() string { return filepath.Join(h.State, "tokens.json") }
 
+// Seen is the file that says when each assistant was last seen.
+func (h Home) Seen() string { return filepath.Join(h.State, "seen.json") }
+
 // Control is the file in which a running daemon gives its address.
 func (h Home) Control() string { return filepath.Join(h.State, "control.json") }
 
