@@ -1,49 +1,104 @@
-// Package configfile edits one entry of an assistant's config file and leaves every other byte alone.
+// Package configfile edits one entry of an assistant's config file and leaves
+// every other byte alone. It is pure: bytes in, bytes out. Each edit is parsed
+// again, and refused if anything but that entry has changed its meaning.
 package configfile
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"perch/app/internal/assistants"
 )
 
-// Entry is a server, given by a command or by a URL.
-type Entry struct {
-	Command string
-	Args    []string
-	Env     map[string]string
-	URL     string
-	Headers map[string]string
-}
-
-// Cutting is an entry as it stood in a file.
+// Cutting is an entry as it stood in a file, secrets included. Its lines end in LF.
 type Cutting struct {
-	Name string `json:"name"`
+	Name    string   `json:"name"`
+	Section []string `json:"section"`
+	// Text is the entry with the comments directly above it.
 	Text string `json:"text"`
+	// Braced says that it stood between braces, where Remark is the comment after its comma.
+	Braced bool   `json:"braced,omitempty"`
+	Remark string `json:"remark,omitempty"`
+	// Next names the entry that followed it.
+	Next string `json:"next,omitempty"`
+	// Keys are TOML lines that stood outside the entry's own tables: at the top
+	// of the file if AtRoot, else in the section's table.
+	Keys   string `json:"keys,omitempty"`
+	AtRoot bool   `json:"at_root,omitempty"`
 }
 
 // The errors that callers tell apart.
 var (
-	ErrNoEntry = errors.New("no such entry")
-	ErrTaken   = errors.New("the name is taken")
+	ErrNoEntry = errors.New("the file has no such entry")
+	ErrTaken   = errors.New("the name is taken; rename or remove the entry that has it")
 )
 
-// Put adds or replaces an entry.
+// Put adds an entry in the app's dialect, or replaces the one of that name where it stands.
 func Put(app assistants.App, data []byte, name string, entry Entry) ([]byte, error) {
-	return nil, errors.ErrUnsupported
+	fields, err := spell(app, name, entry)
+	if err != nil {
+		return nil, err
+	}
+	f, err := open(app, data)
+	if err != nil {
+		return nil, err
+	}
+	section, found := f.find(name)
+	if !found {
+		if section, err = f.sectionFor(name, nil); err != nil {
+			return nil, err
+		}
+	}
+	return f.finish(f.editor().put(section, name, fields), section, name, func(value any) bool {
+		return value != nil && read(app, value).equal(entry)
+	})
 }
 
-// Remove cuts an entry out.
-func Remove(app assistants.App, data []byte, name string) ([]byte, Cutting, error) {
-	return nil, Cutting{}, errors.ErrUnsupported
+// Remove cuts an entry out. Its section stays, even if empty.
+func Remove(app assistants.App, data []byte, name string) (rest []byte, removed Cutting, err error) {
+	f, err := open(app, data)
+	if err != nil {
+		return nil, Cutting{}, err
+	}
+	section, found := f.find(name)
+	if !found {
+		return nil, Cutting{}, fmt.Errorf("%q: %w", name, ErrNoEntry)
+	}
+	text, removed := f.editor().cut(section, name)
+	if rest, err = f.finish(text, section, name, func(value any) bool { return value == nil }); err != nil {
+		return nil, Cutting{}, err
+	}
+	removed.Name, removed.Section = name, slices.Clone(section)
+	removed.Text, removed.Keys = withLF(removed.Text), withLF(removed.Keys)
+	return rest, removed, nil
 }
 
-// Restore puts a cutting back.
+// Restore puts back what Remove cut out. To keep their order, restore the last cutting first.
 func Restore(app assistants.App, data []byte, cutting Cutting) ([]byte, error) {
-	return nil, errors.ErrUnsupported
+	f, err := open(app, data)
+	if err != nil {
+		return nil, err
+	}
+	// A name may stand in each of an app's sections, so only the cutting's own counts.
+	if cutting.Section, err = f.sectionFor(cutting.Name, cutting.Section); err != nil {
+		return nil, err
+	}
+	if at(f.tree, cutting.Section...)[cutting.Name] != nil {
+		return nil, fmt.Errorf("%q: %w", cutting.Name, ErrTaken)
+	}
+	return f.finish(f.editor().paste(cutting), cutting.Section, cutting.Name, func(value any) bool { return value != nil })
 }
 
-// Get reads an entry.
+// Get reads an entry by the keys that Put writes. Variables are not expanded.
 func Get(app assistants.App, data []byte, name string) (Entry, bool, error) {
-	return Entry{}, false, errors.ErrUnsupported
+	f, err := open(app, data)
+	if err != nil {
+		return Entry{}, false, err
+	}
+	section, found := f.find(name)
+	if !found {
+		return Entry{}, false, nil
+	}
+	return read(app, at(f.tree, section...)[name]), true, nil
 }
