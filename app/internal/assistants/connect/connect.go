@@ -3,25 +3,136 @@ package connect
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
 
 	"perch/app/control"
 	"perch/app/internal/assistants"
 	"perch/app/internal/home"
+	"perch/app/internal/tokens"
+	"perch/registry"
 )
 
 // Connector connects the apps of one person to one Perch.
 type Connector struct {
-	Home      home.Home
-	Places    assistants.Places
-	Endpoint  string
+	Home   home.Home
+	Places assistants.Places
+	// Endpoint is the URL of /mcp. Without it, the registry's address is taken.
+	Endpoint string
+	// ToolCount says how many tools a profile lists, "" being all. It may be nil.
 	ToolCount func(profile string) int
 }
 
-func (c Connector) Connect(control.Connection) (control.Outcome, error) {
-	return control.Outcome{}, errors.ErrUnsupported
+// Connect writes Perch into an app's config, in place of any earlier connection.
+// If it fails, all is as before.
+func (c Connector) Connect(how control.Connection) (outcome control.Outcome, err error) {
+	app, known := assistants.Named(how.App)
+	if !known {
+		return outcome, fmt.Errorf("%q is not an app that Perch knows; `perch assistants` lists them", how.App)
+	}
+	if how.HTTP && app.HTTP.Target == "" {
+		return outcome, fmt.Errorf("%s cannot reach a URL on this computer; connect it without --http", app.Name)
+	}
+	how.App, how.Move = app.ID, how.Move || how.Each // a server's new entry takes the place of its old one
+	installed := app.Installed(c.Places)
+
+	err = c.withGrant(how, func(book *ledger, reg *registry.Registry, to link) error {
+		change := revision{Connector: c, app: app}
+		if err := change.connect(book.Apps[app.ID], reg, to); err != nil {
+			return err
+		}
+		outcome = change.outcome
+		return change.commit(book)
+	})
+	if err != nil {
+		return control.Outcome{}, err
+	}
+	if !installed {
+		outcome.Warnings = append(outcome.Warnings, app.Name+" does not seem to be installed. Its config is ready for when it is.")
+	}
+	outcome.Warnings = append(outcome.Warnings, c.limits(app, how.Profile)...)
+	return outcome, nil
 }
-func (c Connector) Disconnect(string) (control.Outcome, error) {
-	return control.Outcome{}, errors.ErrUnsupported
+
+// withGrant gives an app its token for the work, and takes that back if the work fails.
+func (c Connector) withGrant(how control.Connection, work func(*ledger, *registry.Registry, link) error) error {
+	reg, err := c.registry()
+	if err != nil {
+		return err
+	}
+	if _, exists := reg.Profile(how.Profile); how.Profile != "" && !exists {
+		return fmt.Errorf("there is no profile %q; add it to %s, or in the window", how.Profile, c.Home.Registry())
+	}
+	return c.withLedger(func(book *ledger) error {
+		before, err := tokens.Load(c.Home.Tokens())
+		if err != nil {
+			return err
+		}
+		granted, err := tokens.Grant(c.Home.Tokens(), how.App, how.Profile)
+		if err != nil {
+			return err
+		}
+		to, err := c.link(how, reg, granted.Named(how.App).Token)
+		if err == nil {
+			err = work(book, reg, to)
+		}
+		if err == nil {
+			return nil
+		}
+		var undoErr error
+		if earlier := before.Named(how.App); earlier != nil {
+			_, undoErr = tokens.Grant(c.Home.Tokens(), how.App, earlier.Profile)
+		} else {
+			_, undoErr = tokens.Revoke(c.Home.Tokens(), how.App)
+		}
+		return errors.Join(err, undoErr)
+	})
 }
-func (c Connector) List() ([]control.Assistant, error) { return nil, errors.ErrUnsupported }
-func (c Connector) Refresh() (bool, error)             { return false, nil }
+
+// Disconnect takes Perch out of an app's config, puts back what was moved, and revokes its token.
+func (c Connector) Disconnect(id string) (outcome control.Outcome, err error) {
+	app := appOrStranger(id)
+	err = c.withLedger(func(book *ledger) error {
+		earlier := book.Apps[app.ID]
+		if earlier == nil {
+			return fmt.Errorf("%s is not connected; `perch assistants` shows which apps are", app.Name)
+		}
+		change := revision{Connector: c, app: app}
+		if err := change.disconnect(earlier); err != nil {
+			return err
+		}
+		if err := change.commit(book); err != nil {
+			return err
+		}
+		outcome = change.outcome
+		_, err := tokens.Revoke(c.Home.Tokens(), app.ID)
+		return err
+	})
+	return outcome, err
+}
+
+// Connected returns the ids of the apps to disconnect, those that were given snippets included.
+func (c Connector) Connected() ([]string, error) {
+	book, err := c.readLedger()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Sorted(maps.Keys(book.Apps)), nil
+}
+
+func appOrStranger(id string) assistants.App {
+	if app, known := assistants.Named(id); known {
+		return app
+	}
+	return assistants.App{ID: id, Name: id}
+}
+
+func (c Connector) registry() (*registry.Registry, error) {
+	reg, err := registry.Load(c.Home.Registry())
+	if errors.Is(err, fs.ErrNotExist) {
+		return registry.Default(), nil
+	}
+	return reg, err
+}
