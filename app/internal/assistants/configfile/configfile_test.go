@@ -143,6 +143,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"goose", "a: 1\nb: c: d\n", "x", "line 2"},
 		{"cursor", `{"mcpServers": []}`, "x", "not a set of named servers"},
 		{"cursor", "\xff\xfe{\x00", "x", "UTF-8"},
+		{"goose", "a: 1\n\rextensions: {}\n", "x", "line 2: a line break"},
 		{"gemini", "", "/a/$b", `expand "$b"`},
 		{"vscode", "", "${userHome}", "expand"},
 		{"opencode", "", "{env:X}", "expand"},

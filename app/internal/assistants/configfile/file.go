@@ -68,6 +68,11 @@ func decode(format assistants.Format, text string) (object, error) {
 		}
 		return tree, err
 	case assistants.YAML:
+		// YAML counts these as line ends, which would put its positions out of step with ours.
+		lf := withLF(text)
+		if i := strings.IndexAny(lf, "\r\u0085\u2028\u2029"); i >= 0 {
+			return nil, fmt.Errorf("line %d: a line break that is neither LF nor CRLF", strings.Count(lf[:i], "\n")+1)
+		}
 		err := yaml.Unmarshal([]byte(text), &tree)
 		return tree, err
 	default:
