@@ -32,12 +32,20 @@ const (
 	EditServer
 	DuplicateServer
 	Settings
+	Assistants
+	Assistant
+	OtherApp
+	Import
+	FirstRun
+	Profiles
+	EditProfile
 )
 
 // Place is a screen, and what it shows.
 type Place struct {
 	Page         Page
 	Server, Tool string
+	App, Profile string
 }
 
 // Shell is the window around a screen.
@@ -67,6 +75,9 @@ func (c Context) Change(what string, work func(context.Context) error, then func
 		}
 	})
 }
+
+// Link returns a function that leaves for a place, as a button needs.
+func (c Context) Link(place Place) func() { return func() { c.Shell.Go(place) } }
 
 // RestartDaemon replaces the daemon with one of the installed version, and says why if it cannot.
 func RestartDaemon(s *session.Session, shell Shell) {

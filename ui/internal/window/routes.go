@@ -6,7 +6,10 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"perch/ui/internal/screen"
+	"perch/ui/internal/screens/assistants"
 	"perch/ui/internal/screens/form"
+	"perch/ui/internal/screens/importing"
+	"perch/ui/internal/screens/profiles"
 	"perch/ui/internal/screens/server"
 	"perch/ui/internal/screens/servers"
 	"perch/ui/internal/screens/settings"
@@ -24,6 +27,8 @@ type section struct {
 func sections() []section {
 	return []section{
 		{screen.Servers, lang.L("Servers"), theme.StorageIcon(), fyne.Key1},
+		{screen.Assistants, lang.L("Assistants"), theme.ComputerIcon(), fyne.Key2},
+		{screen.Profiles, lang.L("Profiles"), theme.ListIcon(), fyne.Key3},
 		{screen.Settings, lang.L("Settings"), theme.SettingsIcon(), fyne.KeyComma},
 	}
 }
@@ -50,6 +55,20 @@ var routes = map[screen.Page]route{
 	screen.EditServer:      {parent: screen.Server, build: ofServer(form.Edit)},
 	screen.DuplicateServer: {parent: screen.Server, build: ofServer(form.Duplicate)},
 	screen.Settings:        {parent: screen.Settings, build: whole(settings.Screen)},
+
+	screen.Assistants: {parent: screen.Assistants, polls: true, build: whole(assistants.Screen)},
+	screen.Assistant: {parent: screen.Assistants, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return assistants.Options(c, p.App)
+	}},
+	screen.OtherApp: {parent: screen.Assistants, build: whole(assistants.Snippets)},
+	screen.Import: {parent: screen.Assistants, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return importing.Screen(c, p.App)
+	}},
+	screen.FirstRun: {parent: screen.Servers, build: whole(importing.FirstRun)},
+	screen.Profiles: {parent: screen.Profiles, build: whole(profiles.Screen)},
+	screen.EditProfile: {parent: screen.Profiles, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return profiles.Editor(c, p.Profile)
+	}},
 }
 
 func whole(build func(screen.Context) fyne.CanvasObject) func(screen.Context, screen.Place) fyne.CanvasObject {

@@ -59,7 +59,7 @@ func (f *form) table() []*field {
 	noLimit := lang.L("Such as 30s or 2m. 0 means no limit.")
 
 	return []*field{
-		line("command", 0, lang.L("Command or URL"), lang.L("Paste the command or the address from the server's instructions."), f.target),
+		line("command", 0, lang.L("Command or URL"), lang.L("Paste the command, the address or the JSON from the server's instructions."), f.target),
 		line("name", 0, lang.L("Name"), lang.L("Your AI apps see it in front of each tool's name."), f.name),
 		line("args", commandOnly, lang.L("Arguments"), "", f.args),
 		line("env", commandOnly, lang.L("Environment variables"), "", f.env),

@@ -40,6 +40,7 @@ type form struct {
 	saving, finished bool
 	stopTest         context.CancelFunc // nil unless a test runs
 	checks           int                // counts the looks at the file, since only the last one matters
+	pastes           int                // counts the pasted configs, for the same reason
 	askedAbout       *registry.Server   // the entry in the file that the open question is about
 
 	content                            fyne.CanvasObject

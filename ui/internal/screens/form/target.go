@@ -28,6 +28,11 @@ func (f *form) newTarget() *targetInput {
 	t.entry.onLeave = t.settleAndReport
 	t.entry.onPaste = func(paste *fyne.ShortcutPaste) {
 		line := paste.Clipboard.Content()
+		// In the middle of a line that is being typed, JSON is an argument.
+		if text := t.entry.Text; !f.exists && isConfig(line) && (text == "" || text == t.settled || text == t.entry.SelectedText()) {
+			f.pasteConfig(line)
+			return
+		}
 		t.entry.Entry.TypedShortcut(&fyne.ShortcutPaste{Clipboard: pasted(continuation.ReplaceAllString(line, " "))})
 		if strings.ReplaceAll(oneLine(line), "\n", " ") == oneLine(t.entry.Text) { // a whole line, not a piece of one
 			t.anew = true

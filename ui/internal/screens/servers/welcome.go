@@ -1,14 +1,21 @@
 package servers
 
 import (
+	"context"
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/widget"
 
+	"perch/app/control"
 	"perch/assets"
 	"perch/ui/internal/look"
+	"perch/ui/internal/screen"
+	"perch/ui/internal/screens/importing"
 	"perch/ui/internal/session"
 )
 
@@ -77,5 +84,20 @@ func (o *overview) welcome() fyne.CanvasObject {
 	words := look.Empty(lang.L("Welcome to Perch"),
 		lang.L("Perch runs your MCP servers once and shares them with every AI app on this computer. To add one, all you need is its command or its web address."),
 		o.addButton(lang.L("Add your first server")))
-	return container.NewVScroll(look.Inset(24, container.NewVBox(layout.NewSpacer(), bird, words, layout.NewSpacer())))
+	page := container.NewVBox(layout.NewSpacer(), bird, words, layout.NewSpacer())
+	scroll := container.NewVScroll(look.Inset(24, page))
+	session.Fetch(o, o.Session, func(ctx context.Context) (control.ImportPlan, error) {
+		return o.Daemon.Import(ctx, control.Import{DryRun: true})
+	}, func(plan control.ImportPlan, err error) {
+		if err != nil || len(plan.Servers) == 0 { // nobody asked for this search, and the Import screen says why one fails
+			return
+		}
+		review := &widget.Button{Text: lang.L("Review and import"), Importance: widget.HighImportance, OnTapped: o.Link(screen.Place{Page: screen.FirstRun})}
+		offer := look.Notice(look.Info, importing.Found(plan), lang.L("Bring them into Perch, and every app can use them all."), review)
+		page.Objects = slices.Insert(page.Objects, len(page.Objects)-1, fyne.CanvasObject(look.Inset(12, offer)))
+		page.Refresh() // wrapped text knows its height only once it has its width
+		scroll.Content.Refresh()
+		scroll.Refresh()
+	})
+	return scroll
 }
