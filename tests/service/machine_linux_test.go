@@ -59,7 +59,7 @@ func boot(t *testing.T, folder, built string) machine {
 	m.root("install", "-D", built, m.program)
 	m.root("install", filepath.Join(filepath.Dir(built), "everything-server"), "/run/server")
 	m.own(userHome, m.home, runtimeDir)
-	m.write("registry.toml", fmt.Sprintf("[endpoint]\nlisten = %q\n[servers.peer]\ncommand = '/run/server'\n", rig.FreeAddress(t)))
+	m.write("registry.toml", fmt.Sprintf("[endpoint]\nlisten = %q\n[servers.peer]\ncommand = '/run/server'\ncwd = '/run'\n", rig.FreeAddress(t)))
 	return m
 }
 
