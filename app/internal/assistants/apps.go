@@ -25,6 +25,10 @@ type App struct {
 	Variables    Syntax
 	TimeoutUnit  time.Duration // of its "timeout" key; 0 if it has none
 	BareURLIsSSE bool
+	// LiteralCommand says that variables are not filled in a command, its arguments or its environment.
+	LiteralCommand bool
+	// SwitchFile, beside the config, says which servers are turned off. It may be empty.
+	SwitchFile string
 
 	ToolCap            int // 0 for none
 	IgnoresListChanges bool
@@ -134,7 +138,7 @@ var All = []App{
 	},
 	{
 		ID: "gemini", Name: "Gemini CLI", Sections: mcpServers, Stdio: plainStdio, HTTP: typedHTTP,
-		Variables: Braced | Bare, TimeoutUnit: time.Millisecond, ToolCap: 512,
+		Variables: Braced | Bare, TimeoutUnit: time.Millisecond, ToolCap: 512, SwitchFile: "mcp-server-enablement.json",
 		Files: func(p Places) []string {
 			return []string{cmp.Or(p.under("GEMINI_CLI_HOME", ".gemini", "settings.json"), p.home(".gemini", "settings.json"))}
 		},
@@ -175,7 +179,7 @@ var All = []App{
 		ID: "goose", Name: "Goose", Format: YAML, Sections: [][]string{{"extensions"}},
 		Stdio:     Shape{Fixed: ofType("stdio", gooseFields...), Target: "cmd", Rest: "args", Env: "envs", NameKey: "name"},
 		HTTP:      Shape{Fixed: ofType("streamable_http", gooseFields...), Target: "uri", Rest: "headers", NameKey: "name"},
-		Variables: Braced | Bare, TimeoutUnit: time.Second,
+		Variables: Braced | Bare, TimeoutUnit: time.Second, LiteralCommand: true,
 		Files: func(p Places) []string {
 			if p.OS == "windows" {
 				return []string{p.config("Block", "goose", "config", "config.yaml")}

@@ -1,0 +1,215 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+
+	"perch/app/internal/assistants"
+)
+
+var (
+	address        = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://\S+$`)
+	localAddress   = regexp.MustCompile(`^(localhost|127\.0\.0\.1|\[::1\]):\d+(/\S*)?$`)
+	bareAddress    = regexp.MustCompile(`^([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?(/\S*)?/(mcp|sse)/?$`)
+	continuation   = regexp.MustCompile("(\\\\|[ \t][\\^`])[ \t]*\n")
+	commentLine    = regexp.MustCompile(`(?m)^\s*#.*$`)
+	windowsPath    = regexp.MustCompile(`(^|[\s"'=])([a-zA-Z]:|\.{1,2}|%\w+%)\\|(^|\s)"?\\\\\w|\\[\w.-]+\.(exe|cmd|bat|js|py)\b`)
+	windowsProgram = regexp.MustCompile(`^([a-zA-Z]:\\(?:[^:" ]| [\p{Lu}(])+?\.(?i:exe|cmd|bat))(\s|$)`)
+	assignment     = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+)
+
+// splitWords splits a line as a shell would, and runs nothing. If the line is
+// for a shell, $NAME becomes ${NAME}.
+func splitWords(line string, forShell bool) ([]string, error) {
+	const backslash = "\x00" // hides a Windows path's separators from the parser
+	windows := windowsPath.MatchString(line) || runtime.GOOS == "windows" && !strings.Contains(line, `\"`)
+	if windows {
+		line = strings.ReplaceAll(windowsProgram.ReplaceAllString(line, `"$1"$2`), `\`, backslash)
+	}
+	parser := shellwords.NewParser()
+	parser.SetExcludeSeparators('(', ')')
+	parser.ParseEnv, parser.Getenv = forShell && !windows, func(name string) string { return "${" + name + "}" }
+	// The brackets of <placeholder> are no redirections.
+	const opening, closing = "\x01", "\x02"
+	line = bracketed.ReplaceAllStringFunc(line, strings.NewReplacer("<", opening, ">", closing).Replace)
+	words, err := parser.Parse(line)
+	switch {
+	case err != nil:
+		return nil, errors.New("a quote in the command is not closed: complete it")
+	case parser.Position >= 0:
+		return nil, errors.New("a server is one program, run without a shell: put any part that has & | ; < or > in quotes")
+	case len(words) == 0:
+		return nil, errNoServers
+	}
+	restore := strings.NewReplacer(backslash, `\`, opening, "<", closing, ">")
+	for i := range words {
+		words[i] = restore.Replace(words[i])
+	}
+	return words, nil
+}
+
+// parseLine reads URLs and command lines, one on each line, as if they were a config file.
+func parseLine(text string) (*node, error) {
+	servers := tableOf("mcpServers")
+	lines := strings.FieldsFunc(continuation.ReplaceAllString(commentLine.ReplaceAllString(text, ""), " "), func(r rune) bool { return r == '\n' })
+	if strings.Contains(text, "add-json") {
+		lines = []string{strings.Join(lines, " ")}
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	for _, line := range lines {
+		line = strings.TrimPrefix(strings.TrimSpace(line), "$ ")
+		if len(lines) > 1 && !strings.Contains(line, " mcp add ") && !address.MatchString(line) {
+			return nil, errors.New("it has several lines, but is not a config: give only the command that starts the server, or its JSON")
+		}
+		entry, err := lineEntry(line)
+		if err != nil {
+			return nil, err
+		}
+		servers.children = append(servers.children, entry)
+	}
+	return tableOf("", servers), nil
+}
+
+func lineEntry(line string) (*node, error) {
+	switch bare := strings.Trim(line, "\"'<>`"); {
+	case address.MatchString(bare):
+		return tableOf("", scalarOf("url", bare)), nil
+	case localAddress.MatchString(bare):
+		return tableOf("", scalarOf("url", "http://"+bare)), nil
+	case bareAddress.MatchString(bare):
+		return tableOf("", scalarOf("url", "https://"+bare)), nil
+	case strings.HasPrefix(line, "["):
+		return nil, errNoServers
+	}
+	words, err := splitWords(strings.Trim(line, "`"), !strings.Contains(line, "add-json"))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(words) > 2 && words[1] == "mcp" && strings.HasPrefix(words[2], "add") && slices.Contains([]string{"claude", "codex", "gemini"}, words[0]):
+		return addEntry(words[2] == "add-json", words[3:])
+	case len(words) == 3 && words[1] == "--add-mcp":
+		return parse(assistants.JSONC, words[2])
+	}
+	env := tableOf("env")
+	for len(words) > 1 && assignment.MatchString(words[0]) {
+		env.children, words = append(env.children, pairOf(words[0], "=")), words[1:]
+	}
+	return tableOf("", env, listOf("command", words)), nil
+}
+
+// addEntry reads what follows `claude mcp add`, or the same for Codex or Gemini.
+func addEntry(isJSON bool, words []string) (*node, error) {
+	env, headers := tableOf("env"), tableOf("headers")
+	entry := tableOf("", env, headers)
+	var plain []string // the name, then the command or the URL
+	for len(words) > 0 {
+		word := words[0]
+		words = words[1:]
+		flag, value, joined := strings.Cut(word, "=")
+		isOurs := slices.Contains([]string{"-e", "--env", "-s", "--scope", "--transport"}, flag) && !slices.Contains(plain, "docker") && !slices.Contains(plain, "mcp-remote")
+		switch {
+		case word == "--":
+			plain, words = append(plain, words...), nil
+			continue
+		case !strings.HasPrefix(word, "-"), len(plain) > 1 && !address.MatchString(plain[1]) && (!isOurs || flag == "--transport"):
+			plain = append(plain, word)
+			continue
+		case flag == "--trust" || flag == "--client-secret":
+			value = "true"
+		case !joined && len(words) == 0:
+			return nil, fmt.Errorf("%s has no value: complete the command", flag)
+		case !joined:
+			value, words = words[0], words[1:]
+		}
+		switch flag {
+		case "-s", "--scope":
+		case "-e", "--env":
+			env.children = append(env.children, pairOf(value, "="))
+			for len(words) > 0 && assignment.MatchString(words[0]) {
+				env.children, words = append(env.children, pairOf(words[0], "=")), words[1:]
+			}
+		case "-H", "--header":
+			headers.children = append(headers.children, pairOf(value, ":"))
+		case "-t":
+			entry.children = append(entry.children, scalarOf("type", value))
+		default:
+			entry.children = append(entry.children, scalarOf(strings.ReplaceAll(strings.TrimLeft(flag, "-"), "-", "_"), value))
+		}
+	}
+	switch {
+	case len(plain) == 1 && entry.hasAny("url"):
+	case len(plain) < 2:
+		return nil, errors.New("the line lacks a name, or a command or URL after it: copy all of it")
+	case isJSON:
+		var err error
+		if entry, err = parse(assistants.JSONC, plain[1]); err != nil {
+			return nil, err
+		}
+	case len(plain) == 2 && address.MatchString(plain[1]):
+		entry.children = append(entry.children, scalarOf("url", plain[1]))
+	default:
+		entry.children = append(entry.children, listOf("command", plain[1:]))
+	}
+	entry.name = plain[0]
+	return entry, nil
+}
+
+func scalarOf(name, text string) *node { return &node{name: name, kind: scalar, text: text} }
+
+func pairOf(pair, separator string) *node {
+	name, value, found := strings.Cut(pair, separator)
+	if !found {
+		value = "${" + name + "}"
+	}
+	return scalarOf(strings.TrimSpace(name), strings.TrimLeft(value, " "))
+}
+
+func listOf(name string, items []string) *node {
+	n := &node{name: name, kind: list}
+	for _, item := range items {
+		n.children = append(n.children, scalarOf("", item))
+	}
+	return n
+}
+
+var (
+	launchers  = []string{"npx", "bunx", "pnpx", "pnpm", "yarn", "dlx", "uvx", "uv", "pipx", "run", "node", "bun", "deno", "python", "python3", "docker", "podman", "java", "cmd"}
+	nameFiller = regexp.MustCompile(`^(mcp[-_])?(server[-_])?|([-_]mcp)?([-_]server)?([@:=].*|\.\w+)?$`)
+	hostName   = regexp.MustCompile(`://(?:[^/@]*@)?(?:(?:www|mcp|api)\.)*([a-zA-Z][\w-]*)`)
+)
+
+// guessName names a server after its host, package or program.
+func guessName(url string, words []string) string {
+	if host := hostName.FindStringSubmatch(url); host != nil {
+		return host[1]
+	}
+	for i, word := range words {
+		isFlagValue := i > 0 && slices.Contains([]string{"-e", "-v", "-p", "--env", "--from", "--with", "--directory", "--name"}, words[i-1])
+		if isFlagValue || strings.HasPrefix(word, "-") || slices.Contains(launchers, programName(word)) {
+			continue
+		}
+		for _, part := range slices.Backward(strings.FieldsFunc(word, isSeparator)) {
+			name := nameFiller.ReplaceAllString(strings.TrimPrefix(part, "@"), "")
+			if !slices.Contains([]string{"", "mcp", "server", "index", "main", "dist", "build", "src"}, name) {
+				return name
+			}
+		}
+		break
+	}
+	return "server"
+}
+
+func isSeparator(r rune) bool { return r == '/' || r == '\\' }
+
+// programName is a command without its folder and its Windows extension, on any system.
+func programName(command string) string {
+	name := strings.ToLower(command[strings.LastIndexFunc(command, isSeparator)+1:])
+	return cmp.Or(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), name)
+}
