@@ -101,3 +101,11 @@ func (d *Daemon) StartDaemon(ctx context.Context) error {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
+
+// Put writes a file below the scratch home, such as an app's config, and returns a function that reads it.
+func (d *Daemon) Put(name, text string) (read func() string) {
+	path := filepath.Join(d.Home, name)
+	check(d.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	check(d.t, os.WriteFile(path, []byte(text), 0o600))
+	return func() string { return readFile(d.t, path) }
+}
