@@ -71,7 +71,7 @@ func (r *revision) enter(path string, earlier fileRecord, reg *registry.Registry
 			return err
 		}
 	}
-	file := fileRecord{Path: path, Mode: base.mode, Folders: append(missingFolders(path), earlier.Folders...)}
+	file := fileRecord{Path: path, Mode: base.mode, Folders: missingFolders(path)}
 	if base.exists {
 		file.Backup = r.app.ID + "-" + digest(base.data)[:12] + "-" + filepath.Base(path)
 		r.backups[file.Backup] = base.data

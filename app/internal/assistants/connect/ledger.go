@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
@@ -53,6 +55,27 @@ type fileRecord struct {
 type movedEntry struct {
 	Server  string             `json:"server,omitempty"` // "" for a hand-written entry of Perch
 	Cutting configfile.Cutting `json:"cutting"`
+}
+
+// noteFolders adds the folders that were made for another app's file and hold these too,
+// so that they go with whichever app is disconnected last.
+func (l *ledger) noteFolders(c *connection) {
+	made := map[string]bool{}
+	for _, other := range append(slices.Collect(maps.Values(l.Apps)), c) {
+		for _, file := range other.files() {
+			for _, folder := range file.Folders {
+				made[folder] = true
+			}
+		}
+	}
+	for i, file := range c.files() {
+		c.Files[i].Folders = nil
+		for path := file.Path; path != filepath.Dir(path); path = filepath.Dir(path) {
+			if made[path] {
+				c.Files[i].Folders = append(c.Files[i].Folders, path)
+			}
+		}
+	}
 }
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

@@ -43,6 +43,7 @@ func (r *revision) commit(book *ledger) error {
 		}
 		return r.saveLedger(book)
 	}
+	book.noteFolders(r.next)
 
 	var undo []func() error
 	attempt := func() error {
