@@ -3,6 +3,7 @@ package connect
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -94,7 +95,9 @@ func TestImportedServersMoveOutAndBackInEachDialect(t *testing.T) {
 		t.Run(app.ID, func(t *testing.T) {
 			samples, _ := filepath.Glob("../configfile/testdata/" + app.ID + "*")
 			require.Len(t, samples, 1)
-			c, original := scratch(t), text(t, samples[0])
+			// Goose's only enabled server needs its keyring, so as it stands it is imported disabled and stays.
+			original := strings.Replace(text(t, samples[0]), "    env_keys:\n    - WEATHER_KEY # the value is in the keyring\n", "", 1)
+			c := scratch(t)
 			path := app.Files(c.Places)[0]
 			require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 			require.NoError(t, os.WriteFile(path, []byte(original), 0o600))

@@ -54,7 +54,7 @@ func replace(path string, from, to content) error {
 	finish := func() error { return os.Remove(target) }
 	if to.exists {
 		draft, err := writeDraft(filepath.Dir(target), to)
-		defer os.Remove(draft)
+		defer func() { _ = os.Remove(draft) }() // once renamed, it is gone
 		if err != nil {
 			return fmt.Errorf("cannot write %s (%w); check that its folder is yours to change and has room", target, err)
 		}
