@@ -88,11 +88,13 @@ func (o *overview) row(app control.Assistant) fyne.CanvasObject {
 	button := look.Primary(lang.L("Connect"), func() { o.change(app, &app.How) })
 	switch {
 	case app.Vanished:
-		facts.Importance, mark = widget.WarningImportance, theme.NewWarningThemedResource(theme.WarningIcon())
-		button.Text = lang.L("Connect again")
+		facts.Importance, button.Text = widget.WarningImportance, lang.L("Connect again")
 	case app.Connected:
 		mark = theme.NewSuccessThemedResource(theme.ConfirmIcon())
 		button = widget.NewButton(lang.L("Disconnect"), func() { o.change(app, nil) })
+	}
+	if app.Vanished || len(app.Warnings) > 0 {
+		mark = theme.NewWarningThemedResource(theme.WarningIcon())
 	}
 	if o.busy[app.ID] {
 		button.Disable()

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
@@ -36,10 +38,7 @@ type access struct{ program, token string }
 func Snippets(c screen.Context) fyne.CanvasObject {
 	column := look.NewColumn()
 	screen.Follow(c, func(ctx context.Context) (access, error) {
-		found := access{program: "perch"}
-		if path, err := exec.LookPath(found.program); err == nil { // an app may have a shorter PATH
-			found.program = path
-		}
+		found := access{program: program()}
 		file, err := c.Daemon.Registry(ctx)
 		if err == nil && (file == nil || file.Endpoint.Auth != registry.AuthNone) {
 			found.token, err = c.Daemon.Token(ctx)
@@ -64,6 +63,17 @@ func Snippets(c screen.Context) fyne.CanvasObject {
 		column.Set(cards...)
 	})
 	return look.Page(lang.L("Any other app"), c.Link(screen.Place{Page: screen.Assistants}), nil, column.Scroll)
+}
+
+// program finds perch's whole path, since an app may have a shorter PATH than a terminal.
+func program() string {
+	self, _ := os.Executable() // without it, only PATH is searched
+	for _, name := range []string{"perch", filepath.Join(filepath.Dir(self), "perch")} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	return "perch"
 }
 
 func snippet(c screen.Context, title, note, shown, copied string) fyne.CanvasObject {

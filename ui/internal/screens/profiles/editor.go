@@ -3,6 +3,7 @@ package profiles
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -143,7 +144,7 @@ func (e *editor) save() {
 		case err == nil:
 			e.finish()
 		case e.Err() == nil && refused && len(refusal.Problems) > 0 && refusal.Problems[0].Key == "name":
-			e.nameField.SetError(refusal.Problems[0].Message)
+			e.nameField.SetError(strings.TrimPrefix(refusal.Problems[0].Message, fmt.Sprintf("profile %q: ", edit.New.Name)))
 			e.content.Refresh()
 			e.Window.Canvas().Focus(e.name)
 		default:
