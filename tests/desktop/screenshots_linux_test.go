@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"perch/app/control"
+	"perch/registry"
 	"perch/tests/internal/rig"
 )
 
@@ -85,6 +86,22 @@ func TestScreenshots(t *testing.T) {
 		panel.read(`Command or URL`)
 		panel.write("mcp-server-filesystem ~/Documents\t")
 		panel.saveWindow("add")
+	})
+	t.Run("assistants", func(t *testing.T) {
+		for _, file := range []string{".cursor/mcp.json", ".gemini/settings.json", ".claude.json", ".config/Code/User/mcp.json"} {
+			path := filepath.Join(perch.Dir, file)
+			rig.Check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+			rig.Replace(t, path, "{}\n")
+		}
+		rig.Check(t, perch.Control.EditProfile(t.Context(), control.ProfileEdit{New: &registry.Profile{Name: "work", Servers: []string{"files", "team-docs"}}}))
+		for _, how := range []control.Connection{{App: "claude-code"}, {App: "cursor", Profile: "work"}} {
+			_, err := perch.Control.Connect(t.Context(), how)
+			rig.Check(t, err)
+		}
+		panel := open(t)
+		panel.press("ctrl+2")
+		panel.read(`Cursor`)
+		panel.saveWindow("assistants")
 	})
 	t.Run("dark", func(t *testing.T) {
 		panel := open(t, "FYNE_THEME=dark")
