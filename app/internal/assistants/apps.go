@@ -172,7 +172,10 @@ var All = []App{
 			if folder := p.pointer(".lmstudio-home-pointer"); folder != "" {
 				return []string{join(folder, "mcp.json")}
 			}
-			return []string{p.home(".cache", "lm-studio", "mcp.json"), p.home(".lmstudio", "mcp.json")}
+			if older := p.home(".cache", "lm-studio"); exists(older) {
+				return []string{join(older, "mcp.json")}
+			}
+			return []string{p.home(".lmstudio", "mcp.json")}
 		},
 	},
 	{
