@@ -36,9 +36,9 @@ func splitWords(line string, forShell bool) ([]string, error) {
 	parser := shellwords.NewParser()
 	parser.SetExcludeSeparators('(', ')')
 	parser.ParseEnv, parser.Getenv = forShell && !windows, func(name string) string { return "${" + name + "}" }
-	// The brackets of <placeholder> are no redirections.
-	const opening, closing = "\x01", "\x02"
-	line = bracketed.ReplaceAllStringFunc(line, strings.NewReplacer("<", opening, ">", closing).Replace)
+	// A <place holder> is one word, not two redirections.
+	const opening, space, closing = "\x01", "\x02", "\x03"
+	line = bracketed.ReplaceAllStringFunc(line, strings.NewReplacer("<", opening, " ", space, ">", closing).Replace)
 	words, err := parser.Parse(line)
 	switch {
 	case err != nil:
@@ -48,7 +48,7 @@ func splitWords(line string, forShell bool) ([]string, error) {
 	case len(words) == 0:
 		return nil, errNoServers
 	}
-	restore := strings.NewReplacer(backslash, `\`, opening, "<", closing, ">")
+	restore := strings.NewReplacer(backslash, `\`, opening, "<", space, " ", closing, ">")
 	for i := range words {
 		words[i] = restore.Replace(words[i])
 	}
