@@ -149,7 +149,7 @@ func (e *entry) readTarget() {
 			e.Command, e.Args = words[0], words[1:]
 		}
 	} else {
-		e.Command = e.text(command)
+		e.Command = strings.TrimSpace(e.text(command))
 	}
 	e.Args = append(e.Args, e.texts(e.take("args"))...)
 	e.Env, e.Cwd = e.pairs(e.take("env", "envs", "environment")), e.text(e.take("cwd"))

@@ -178,6 +178,7 @@ func TestPastedTextBecomesAServer(t *testing.T) {
 		`uv --directory C:\tools\notes run notes.py`:                                          `notes: uv|--directory|C:\tools\notes|run|notes.py`,
 		"[mcp_servers.a]\ncommand='a'\nstartup_timeout_sec=45.0":                              "a: a connect=45s",
 		`"mcpServers":{"a":{"command":"a","transportType":"stdio","timeout":1800}}`:           "a: a read=30m0s",
+		"A: b\rextensions:\r  a: {cmd: ' a '}\r":                                              "a: a",
 		"npx db-mcp --key <your key>":                                                         "db: npx|db-mcp|--key|<your key> OFF",
 		"claude mcp add -s user db -e A=1 B=2 -- npx -y db -e x":                              "db: npx|-y|db|-e|x map[A:1 B:2]",
 		`claude mcp add --transport sse w https://w.example -H "K: v"`:                        "w: https://w.example SSE map[K:v]",
@@ -206,6 +207,7 @@ func TestBadTextNamesItsCause(t *testing.T) {
 		"[mcp_servers.a]\ncommand = \"C:\\Users\\a.exe\"\n": "single backslashes",
 		`{“a”: {}}`:          "curly quotes",
 		`{"theme": "dark"}`:  "no server",
+		"{\u00A0}":           "no-break spaces",
 		"npx a | tee log":    "without a shell",
 		"ws://a.example/mcp": "http or https",
 	} {

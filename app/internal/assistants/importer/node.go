@@ -96,6 +96,8 @@ func parse(format assistants.Format, text string) (*node, error) {
 		return nil, errBackslashes
 	case strings.ContainsAny(text, "“”"):
 		return nil, errors.New(`the text has curly quotes (“ ”): replace them with straight ones (")`)
+	case strings.Contains(text, "\u00A0"):
+		cause += "; it has no-break spaces, as text copied from a web page may"
 	case strings.HasSuffix(cause, "invalid "):
 		cause += "value or key, perhaps without double quotes"
 	}

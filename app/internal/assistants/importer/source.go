@@ -112,7 +112,7 @@ var errNoServers = errors.New("there is no server in it: give a server's JSON, T
 
 // textSources reads each code fence in text, or all of it if there is none.
 func textSources(label, text string, mayBeCommand bool) (sources []source, err error) {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
 	blocks := codeFence.FindAllStringSubmatch(text, -1)
 	if blocks == nil {
 		blocks = [][]string{{text, text}}
