@@ -52,7 +52,7 @@ func open(app assistants.App, data []byte) (f file, err error) {
 		f.text += "{}" + f.eol
 	}
 	if f.tree, err = decode(app.Format, f.text); err != nil {
-		return f, fmt.Errorf("%s's config does not parse: %w; mend it and try again", app.Name, err)
+		return f, fmt.Errorf("%s's config does not parse: %w", app.Name, err)
 	}
 	return f, nil
 }
@@ -136,7 +136,7 @@ func (f file) sectionFor(name string, section []string) ([]string, error) {
 	}
 	for i, key := range section {
 		if parent := at(f.tree, section[:i]...); parent[key] != nil && at(parent, key) == nil {
-			return nil, fmt.Errorf("%q in %s's config is not a set of named servers; mend it and try again", key, f.app.Name)
+			return nil, fmt.Errorf("%q in %s's config is not a set of named servers", key, f.app.Name)
 		}
 	}
 	return section, nil
