@@ -88,15 +88,21 @@ func Update(old, updated Server) Change {
 // SetEndpoint changes the keys of [endpoint] that differ from e.
 func SetEndpoint(e Endpoint) Change {
 	return Change{func(d *document) error {
-		if err := join(checkKeys("", e.keys())); err != nil {
-			return err
-		}
-		r, old, defaults := reader{document: d}, Default().Endpoint, Default().Endpoint
-		if n := d.find("endpoint"); n != nil && (!r.isTable(n, "[endpoint]") || !r.fill("", n, old.keys())) {
-			return join(r.problems)
-		}
-		return d.setKeys([]string{"endpoint"}, old.keys(), e.keys(), defaults.keys())
+		old, defaults := Default().Endpoint, Default().Endpoint
+		return d.setTopTable("endpoint", old.keys(), e.keys(), defaults.keys())
 	}}
+}
+
+// setTopTable reads a table into old, and then writes the keys of updated that differ.
+func (d *document) setTopTable(name string, old, updated, defaults []key) error {
+	if err := join(checkKeys("", updated)); err != nil {
+		return err
+	}
+	r := reader{document: d}
+	if n := d.find(name); n != nil && (!r.isTable(n, "["+name+"]") || !r.fill("", n, old)) {
+		return join(r.problems)
+	}
+	return d.setKeys([]string{name}, old, updated, defaults)
 }
 
 func (d *document) server(name string) (Server, error) {

@@ -48,6 +48,8 @@ func (s *Server) keys() []key {
 		{"scope", oneOf(&s.Scope, Shared, PerClient), launch},
 		{"watch", listField{&s.Watch, checkWatched}, expanded},
 		{"disabled_tools", listField{&s.DisabledTools, checkText}, 0},
+		{"approve", oneOf(&s.Approve, ApproveNever, ApproveWrites, ApproveAlways), 0},
+		{"on_change", oneOf(&s.OnChange, Notify, Hold, Trust), 0},
 	}
 }
 

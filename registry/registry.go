@@ -18,6 +18,7 @@ import (
 // Registry is the content of a valid file.
 type Registry struct {
 	Endpoint Endpoint
+	Activity Activity
 	Servers  []Server  // in the file's order
 	Profiles []Profile // in the file's order
 	Warnings []Problem // what was ignored, such as unknown keys
@@ -25,7 +26,7 @@ type Registry struct {
 
 // Default returns the registry of a file that sets nothing.
 func Default() *Registry {
-	return &Registry{Endpoint: Endpoint{Listen: DefaultListen, Auth: AuthToken, Mode: Stateful}}
+	return &Registry{Endpoint: Endpoint{Listen: DefaultListen, Auth: AuthToken, Mode: Stateful}, Activity: defaultActivity()}
 }
 
 // Server returns the server with exactly this name.

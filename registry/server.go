@@ -42,6 +42,10 @@ type Server struct {
 
 	Watch         []string
 	DisabledTools []string
+
+	Approve  Approve
+	OnChange OnChange
+	OAuth    OAuth
 }
 
 // Auto is the Protocol that asks the server which revision it speaks.
@@ -83,6 +87,8 @@ func NewServer(name string) Server {
 		Start:             Always,
 		IdleTimeout:       10 * time.Minute,
 		Scope:             Shared,
+		Approve:           ApproveNever,
+		OnChange:          Notify,
 	}
 }
 

@@ -49,6 +49,7 @@ type Trial struct {
 // Refusal is the daemon's reason for not doing something.
 type Refusal struct {
 	Message string `json:"message"`
+	Code    string `json:"code,omitempty"` // where a caller can do something about it
 	// Changed says that the entry in the file is no longer the one that an Edit began from.
 	Changed bool `json:"changed,omitempty"`
 	// Problems name the keys that are at fault, where there are such.

@@ -66,6 +66,10 @@ type Server struct {
 	NextStep  string `json:"next_step"`
 	// Withheld lists the tools that assistants are not shown.
 	Withheld []Withheld `json:"withheld,omitempty"`
+	// ChangedTools counts the tools that wait for a review.
+	ChangedTools int `json:"changed_tools"`
+	// SignedIn says that Perch holds OAuth tokens for it.
+	SignedIn bool `json:"signed_in"`
 
 	StartedAt time.Time `json:"started_at,omitzero"`
 	Restarts  int       `json:"restarts"`

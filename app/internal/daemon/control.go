@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"time"
 
@@ -34,7 +35,11 @@ func (d *daemon) serveControl() (*http.Server, error) {
 	}
 	address := control.Address{Version: addressFormat, Host: listener.Addr().String(), Secret: rand.Text() + rand.Text()}
 	routes := http.NewServeMux()
-	for pattern, handle := range d.controlRoutes() {
+	handlers := d.controlRoutes()
+	for _, f := range d.features {
+		maps.Copy(handlers, f.routes)
+	}
+	for pattern, handle := range handlers {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, req *http.Request) {
 			x := &exchange{daemon: d, w: w, req: req}
 			if err := handle(x); err != nil && !x.answered {

@@ -41,6 +41,9 @@ type Options struct {
 type daemon struct {
 	options     Options
 	log         *slog.Logger
+	features    []feature
+	secrets     secretsFeature
+	routing     gateway.Options
 	supervision supervisor.Options
 	supervisor  *supervisor.Supervisor
 	gateway     *gateway.Gateway
@@ -105,6 +108,11 @@ func Run(ctx context.Context, options Options) error {
 	d.endpoint.close()
 	d.supervisor.Close()
 	d.gateway.Close()
+	for _, f := range d.features {
+		if f.close != nil {
+			f.close()
+		}
+	}
 	d.log.Info("Perch has stopped")
 	_ = lock.Unlock()
 	close(d.stopped)
@@ -134,15 +142,20 @@ func (d *daemon) assemble() (err error) {
 	}
 	// The build part tells this run from any other, which is how a loop is found.
 	version := d.options.Version + "+" + strings.ToLower(rand.Text()[:10])
-	if d.gateway, err = gateway.New(gateway.Options{Version: version, SessionDir: h.Sessions(), Log: d.log, Seen: d.saw}); err != nil {
-		return err
-	}
 	userHome, _ := os.UserHomeDir() // without one, "~" is an error where it is used
+	d.routing = gateway.Options{Version: version, SessionDir: h.Sessions(), Log: d.log, Seen: d.saw}
 	d.supervision = supervisor.Options{
 		LogDir: h.ServerLogs(), CacheDir: h.Lists(), Version: version,
 		Sources:       registry.Sources{Home: userHome, Dir: userHome},
-		StatusChanged: d.changes.notify, ListChanged: d.listChanged, Announced: d.gateway.Announced,
+		StatusChanged: d.changes.notify, ListChanged: d.listChanged,
 	}
+	if err := d.setFeaturesUp(); err != nil {
+		return err
+	}
+	if d.gateway, err = gateway.New(d.routing); err != nil {
+		return err
+	}
+	d.supervision.Announced = d.gateway.Announced
 	d.supervisor = supervisor.New(d.supervision)
 	d.gateway.Attach(d.supervisor)
 	d.endpoint.handler = d.gateway

@@ -88,6 +88,11 @@ func (d *daemon) reload() {
 		// that was given an empty list might keep it.
 		d.gateway.Apply(registry.Default(), d.tokens)
 	} else {
+		for _, f := range d.features {
+			if f.apply != nil {
+				f.apply(reg)
+			}
+		}
 		d.gateway.Apply(reg, d.tokens)
 		d.endpoint.listenOn(reg.Endpoint.Listen, d.endpointOpened)
 		d.refreshAssistants()

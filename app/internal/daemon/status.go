@@ -36,6 +36,11 @@ func (d *daemon) status() control.Status {
 	for _, server := range d.supervisor.Servers() {
 		status.Servers = append(status.Servers, serverStatus(server))
 	}
+	for _, f := range d.features {
+		if f.describe != nil {
+			f.describe(&status)
+		}
+	}
 	return status
 }
 

@@ -31,6 +31,8 @@ type Options struct {
 	Log        *slog.Logger
 	// Seen hears, once a minute at most, that an assistant sent something. It must not block, and may be nil.
 	Seen func(assistant string, when time.Time)
+	// Finished hears of every tool call that named a server, on the call's own goroutine. It may be nil.
+	Finished func(Finished)
 }
 
 // Gateway is the endpoint. It is safe for concurrent use.

@@ -1,0 +1,3 @@
+package daemon
+
+func (d *daemon) setActivityUp() (feature, error) { return feature{}, nil }

@@ -1,0 +1,3 @@
+package daemon
+
+func (d *daemon) setRulesUp() (feature, error) { return feature{}, nil }

@@ -1,0 +1,60 @@
+package registry
+
+import "time"
+
+// Approve says which of a server's calls a person must approve first.
+type Approve string
+
+// The values of Approve.
+const (
+	ApproveNever  Approve = "never"
+	ApproveWrites Approve = "writes" // any tool that is not marked read-only
+	ApproveAlways Approve = "always"
+)
+
+// OnChange says what happens when a server's tool appears or its definition changes.
+type OnChange string
+
+// The values of OnChange.
+const (
+	Notify OnChange = "notify"
+	Hold   OnChange = "hold" // withhold it until it has been reviewed
+	Trust  OnChange = "trust"
+)
+
+// OAuth is what cannot be discovered about signing in to a server.
+type OAuth struct {
+	ClientID, ClientSecret string
+	ClientMetadataURL      string
+	Scopes                 []string
+	RedirectPort           int // 0 is any free one
+}
+
+// Activity says what is recorded of tool calls.
+type Activity struct {
+	Enabled      bool
+	Retention    time.Duration // 0 leaves only MaxCalls
+	MaxCalls     int
+	StoreContent bool // arguments and results
+}
+
+func defaultActivity() Activity {
+	return Activity{Enabled: true, Retention: 30 * 24 * time.Hour, MaxCalls: 200_000}
+}
+
+func (a *Activity) keys() []key {
+	return []key{
+		{"enabled", boolField{&a.Enabled}, 0},
+		{"retention", durationField{target: &a.Retention}, 0},
+		{"max_calls", countField{&a.MaxCalls}, 0},
+		{"store_content", boolField{&a.StoreContent}, 0},
+	}
+}
+
+// SetActivity changes the keys of [activity] that differ from a.
+func SetActivity(a Activity) Change {
+	return Change{func(d *document) error {
+		old, defaults := defaultActivity(), defaultActivity()
+		return d.setTopTable("activity", old.keys(), a.keys(), defaults.keys())
+	}}
+}
