@@ -72,11 +72,25 @@ func (s *Server) diagnose(err error, config transport.Config, starting bool) *Pr
 		return problem
 	}
 	problem := &Problem{Code: "connection_lost", Cause: err.Error(), NextStep: "If it happens again, read " + s.command("logs") + "."}
-	if !s.diagnoseSettings(problem, err) && !s.diagnoseProcess(problem, err, starting) &&
+	if !diagnoseItself(problem, err) && !s.diagnoseSettings(problem, err) && !s.diagnoseProcess(problem, err, starting) &&
 		!diagnoseHeaders(problem, err, config, starting) && !s.diagnoseProtocol(problem, err) {
-		diagnoseHTTP(problem, err, config, starting)
+		s.diagnoseHTTP(problem, err, config, starting)
 	}
 	return problem
+}
+
+// selfDiagnosing is an error from one of the options' hooks that knows its own cause.
+type selfDiagnosing interface {
+	error
+	Problem() (code, nextStep string, lasting bool)
+}
+
+func diagnoseItself(p *Problem, err error) bool {
+	known, ok := errors.AsType[selfDiagnosing](err)
+	if ok {
+		p.Code, p.NextStep, p.lasting = known.Problem()
+	}
+	return ok
 }
 
 func (p *Problem) set(code, nextStep string) { p.Code, p.NextStep = code, nextStep }
@@ -206,13 +220,13 @@ func diagnoseHeaders(p *Problem, err error, config transport.Config, starting bo
 	return true
 }
 
-func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool) {
+func (s *Server) diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool) {
 	status, refused := errors.AsType[*transport.StatusError](err)
 	stream, cut := errors.AsType[*transport.StreamError](err)
 	op, isOp := errors.AsType[*net.OpError](err)
 	switch {
 	case refused:
-		diagnoseStatus(p, status, config, starting)
+		s.diagnoseStatus(p, status, config, starting)
 	case cut:
 		p.set("stream_cut", "Check whether the server or the network went down.")
 		if stream.Silence >= time.Second && !errors.Is(stream, io.EOF) {
@@ -240,11 +254,11 @@ func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool)
 	}
 }
 
-func diagnoseStatus(p *Problem, status *transport.StatusError, config transport.Config, starting bool) {
+func (s *Server) diagnoseStatus(p *Problem, status *transport.StatusError, config transport.Config, starting bool) {
 	p.retryAfter = status.RetryAfter
 	switch {
 	case status.Status == http.StatusUnauthorized:
-		p.set(codeUnauthorized, "Give the server a valid token under headers, as Authorization.")
+		p.set(codeUnauthorized, "Sign in with "+s.command("login")+", or give the server a valid token under headers, as Authorization.")
 	case status.Status == http.StatusForbidden:
 		p.set("forbidden", "Check that your token or account may use this server.")
 	case starting && config.Type == transport.SSE && (status.Status == http.StatusMethodNotAllowed || status.Status == http.StatusBadRequest):

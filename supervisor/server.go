@@ -131,6 +131,16 @@ func (s *Server) Restart(ctx context.Context) error {
 	return s.shared.awaitAttempt(ctx)
 }
 
+// Retry restarts the server without waiting, as after a change of its credentials.
+func (s *Server) Retry() {
+	if s.available() != nil {
+		return
+	}
+	for _, in := range s.instances() {
+		in.restart(false)
+	}
+}
+
 func (s *Server) available() error {
 	switch {
 	case s.supervisor.life.Err() != nil:
@@ -197,7 +207,11 @@ func (s *Server) instances() []*instance {
 // config turns the entry into what a transport needs, for a client's own instance or with nil.
 func (s *Server) config(client *Client) (transport.Config, error) {
 	sources := s.supervisor.options.Sources
-	config, err := s.Settings().TransportConfig(sources)
+	entry := s.Settings()
+	config, err := entry.TransportConfig(sources)
+	if prepare := s.supervisor.options.Prepare; err == nil && prepare != nil {
+		err = prepare(entry, &config)
+	}
 	if config.Command.Dir == "" && client != nil {
 		config.Command.Dir = client.Dir
 	}

@@ -29,6 +29,10 @@ type Options struct {
 	// Version is the version that Perch gives in handshakes. It must be unique
 	// to this run, since a server that gives it back is taken to be a loop.
 	Version string
+	// Prepare may adjust a transport's config, once its values are expanded. It may be nil.
+	Prepare func(entry registry.Server, config *transport.Config) error
+	// Redact hides secrets in what goes into logs, problems and the cache. It may be nil.
+	Redact func(text string) string
 
 	// These must not block, and may be nil.
 
@@ -61,6 +65,9 @@ type Supervisor struct {
 func New(options Options) *Supervisor {
 	if options.Sources.Env == nil {
 		options.Sources.Env = process.LookupEnv
+	}
+	if options.Redact == nil {
+		options.Redact = func(text string) string { return text }
 	}
 	if options.StatusChanged == nil {
 		options.StatusChanged = func() {}

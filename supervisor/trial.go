@@ -15,14 +15,15 @@ type Trial struct {
 }
 
 // Try gives each enabled entry one attempt, stops them all, and keeps nothing.
-// Of the options it uses Version and Sources.
+// Of the options it uses Version, Sources, Prepare and Redact.
 func Try(ctx context.Context, options Options, entries ...registry.Server) ([]Trial, error) {
 	scratch, err := os.MkdirTemp("", "perch-trial-")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	s := New(Options{LogDir: scratch, CacheDir: scratch, Version: options.Version, Sources: options.Sources})
+	s := New(Options{LogDir: scratch, CacheDir: scratch, Version: options.Version, Sources: options.Sources,
+		Prepare: options.Prepare, Redact: options.Redact})
 	defer s.Close()
 	s.isTrial = true
 
