@@ -83,6 +83,22 @@ func (s Server) WatchPaths(from Sources) ([]string, error) {
 	return paths, nil
 }
 
+// SecretNames lists the secrets that the entry refers to, sorted.
+func (s Server) SecretNames() []string {
+	var names []string
+	for _, text := range slices.Concat([]string{s.Command, s.Cwd, s.URL, s.OAuth.ClientID, s.OAuth.ClientSecret}, s.Args, s.Watch,
+		slices.Collect(maps.Values(s.Env)), slices.Collect(maps.Values(s.Headers))) {
+		pieces, _ := parseTemplate(text)
+		for _, p := range pieces {
+			if p.kind == secret {
+				names = append(names, p.text)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 func notEmpty(text string) error {
 	if text == "" {
 		return errors.New("it is empty: give its variable or secret a value")

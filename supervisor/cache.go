@@ -94,6 +94,12 @@ func (in *instance) saveCache() {
 		WithText("launch", fingerprint(s.Settings())).With("probe_harms", strconv.AppendBool(nil, s.probeHarms.Load())).
 		WithText("protocol", offer.Protocol).With("info", offer.Info).With("capabilities", offer.Capabilities).
 		WithText("instructions", offer.Instructions).With("lists", results.JSON()).JSON()
+	if text := string(data); s.supervisor.options.Redact(text) != text {
+		// With the secret masked, the next run would offer definitions that the server never gave.
+		_ = os.Remove(s.cachePath())
+		s.saved = ""
+		return
+	}
 	sum := digest(string(data))
 	if sum == s.saved {
 		return

@@ -35,6 +35,7 @@ func (p *Problem) Error() string { return p.Cause + "\n" + p.NextStep }
 const (
 	codeTimeout         = "timeout"
 	codeUnauthorized    = "unauthorized"
+	codeKeychainLocked  = "keychain_locked"
 	codeNotMCP          = "not_mcp"
 	codeWrongTransport  = "wrong_transport"
 	codeHeadersStripped = "headers_stripped"
@@ -76,6 +77,7 @@ func (s *Server) diagnose(err error, config transport.Config, starting bool) *Pr
 		!diagnoseHeaders(problem, err, config, starting) && !s.diagnoseProtocol(problem, err) {
 		s.diagnoseHTTP(problem, err, config, starting)
 	}
+	problem.Cause = s.supervisor.options.Redact(problem.Cause)
 	return problem
 }
 
@@ -156,7 +158,7 @@ func (s *Server) diagnoseProcess(p *Problem, err error, starting bool) bool {
 	}
 	p.Cause = exit.Error()
 	for _, line := range exit.Output {
-		p.Cause += fmt.Sprintf("\n  %.300s", line)
+		p.Cause += fmt.Sprintf("\n  %.300s", s.supervisor.options.Redact(line))
 	}
 	return true
 }
@@ -169,7 +171,7 @@ func (s *Server) diagnoseProtocol(p *Problem, err error) bool {
 		p.lasting = true
 	case is[*noiseError](err):
 		noise, _ := errors.AsType[*noiseError](err)
-		p.Cause = noise.Error()
+		p.Cause = (&noiseError{s.supervisor.options.Redact(noise.line)}).Error() // before it is cut
 		p.set(codeNotMCP, "Check that the command starts an MCP server on stdio; some need an argument for that.")
 	case timedOut && timeout.Key == "read_timeout":
 		p.set(codeTimeout, "If it only needs longer, raise read_timeout. The call may have taken effect.")

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	stableRun        = 30 * time.Second // after which failures are counted afresh
-	slowNetworkRetry = time.Minute
-	slowChildRetry   = 5 * time.Minute
+	stableRun         = 30 * time.Second // after which failures are counted afresh
+	slowNetworkRetry  = time.Minute
+	slowChildRetry    = 5 * time.Minute
+	slowKeychainRetry = 15 * time.Second
 	// attemptGap keeps a stream of calls from starting a broken server in a tight loop.
 	attemptGap = 200 * time.Millisecond
 )
@@ -48,6 +49,10 @@ func (s *schedule) fail(settings *registry.Server, problem *Problem, ran time.Du
 	}
 	state, delay := Failed, slow
 	switch {
+	case problem.Code == codeKeychainLocked:
+		// The server is not at fault, so its settings for retries do not apply.
+		s.due, s.earliest = now.Add(min(time.Second<<min(s.failures, 20), slowKeychainRetry)), now.Add(attemptGap)
+		return Retrying
 	case problem.Code == codeUnauthorized:
 		state = NeedsLogin
 	case settings.Retry && !problem.lasting && s.failures <= settings.MaxRetries:

@@ -54,6 +54,7 @@ func newServer(supervisor *Supervisor, entry registry.Server, before []*Server) 
 		gone:       make(chan struct{}),
 		own:        map[string]*instance{},
 	}
+	s.log.Redact = supervisor.options.Redact
 	s.settings.Store(&entry)
 	s.life, s.end = context.WithCancel(supervisor.life)
 	s.shared = newInstance(s, nil)

@@ -86,7 +86,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	defer func() { _ = lock.Unlock() }()
 
-	d := &daemon{options: options, stopped: make(chan struct{})}
+	d := &daemon{options: options, secrets: openSecrets(options.Home.State), stopped: make(chan struct{})}
 	defer d.openLog().Close()
 	ctx, d.stop = context.WithCancel(ctx)
 	defer d.stop()
@@ -126,9 +126,9 @@ func Run(ctx context.Context, options Options) error {
 func (d *daemon) openLog() io.Closer {
 	_ = os.MkdirAll(filepath.Dir(d.options.Home.DaemonLog()), 0o700) // without a log, Perch still runs
 	file := &lumberjack.Logger{Filename: d.options.Home.DaemonLog(), MaxSize: 2, MaxBackups: 1}
-	handlers := []slog.Handler{slog.NewTextHandler(file, nil)}
+	handlers := []slog.Handler{slog.NewTextHandler(d.secrets.store.Writer(file), nil)}
 	if d.options.Console != nil {
-		handlers = append(handlers, slog.NewTextHandler(d.options.Console, nil))
+		handlers = append(handlers, slog.NewTextHandler(d.secrets.store.Writer(d.options.Console), nil))
 	}
 	d.log = slog.New(slog.NewMultiHandler(handlers...))
 	return file

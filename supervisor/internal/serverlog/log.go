@@ -34,6 +34,9 @@ type Line struct {
 
 // Log is one server's log. It is safe for concurrent use.
 type Log struct {
+	// Redact, if it is set before the first Add, is applied to each line before a long one is cut.
+	Redact func(text string) string
+
 	files files
 	disk  chan struct{} // held to use the files; taken before mu
 
@@ -52,6 +55,9 @@ func Open(dir, serverName string) *Log {
 
 // Add appends a line. It never waits for the disk, and does nothing after Close.
 func (l *Log) Add(source, text string) {
+	if l.Redact != nil {
+		text = l.Redact(text)
+	}
 	line := Line{Source: cut(source, maxSource), Text: cut(text, maxText)}
 	l.mu.Lock()
 	defer l.mu.Unlock()
