@@ -33,6 +33,7 @@ func (s *Server) keys() []key {
 		{"cwd", textField{&s.Cwd, checkPath}, launch | expanded | stdioOnly},
 		{"url", textField{&s.URL, checkTypedURL}, launch | expanded},
 		{"headers", tableField{&s.Headers, checkHeaders}, launch | expanded | networkOnly},
+		{"oauth", oauthField{&s.OAuth}, launch | expanded | networkOnly},
 		{"protocol", oneOf(&s.Protocol, append([]string{Auto}, transport.Revisions()...)...), launch},
 		{"enabled", boolField{&s.Enabled}, 0},
 		{"connect_timeout", durationField{target: &s.ConnectTimeout}, launch},

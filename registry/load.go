@@ -147,6 +147,7 @@ func (r *reader) server(n *node) Server {
 	if !r.fill(s.Name, n, keys) {
 		return s
 	}
+	r.warnOfUnknownOAuth(s.Name, n.child("oauth"))
 	for _, p := range s.checkTarget() {
 		r.note(&r.problems, blameTarget(n, p), p)
 	}

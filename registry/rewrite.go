@@ -66,6 +66,8 @@ func (d *document) set(path []string, s setting) error {
 	switch v := s.value.(type) {
 	case list:
 		return d.setList(append(slices.Clip(path), s.name), v)
+	case oauthField:
+		return d.setOAuth(append(slices.Clip(path), s.name), v.target)
 	case table:
 		return d.setTable(append(slices.Clip(path), s.name), v)
 	}

@@ -91,7 +91,7 @@ func (l *link) mendAfter(ctx context.Context, answer *transport.Message, err err
 	status, refused := errors.AsType[*transport.StatusError](err)
 	timeout, timedOut := errors.AsType[*transport.TimeoutError](err)
 	switch {
-	case refused && status.Status == http.StatusUnauthorized:
+	case refused && status.Status == http.StatusUnauthorized, needsLogin(err):
 		l.retire(err)
 	case refused && status.Status == http.StatusTooManyRequests:
 		patience := l.config.ReadTimeout
@@ -103,6 +103,18 @@ func (l *link) mendAfter(ctx context.Context, answer *transport.Message, err err
 		l.doubt()
 	}
 	return false
+}
+
+// needsLogin reports whether the transport's Authorizer says that only a sign-in will help.
+func needsLogin(err error) bool {
+	var explained interface {
+		Problem() (code, nextStep string, lasting bool)
+	}
+	if !errors.As(err, &explained) {
+		return false
+	}
+	code, _, _ := explained.Problem()
+	return code == codeUnauthorized
 }
 
 // callProblem explains a call that got no answer.

@@ -63,6 +63,8 @@ type Config struct {
 	// HTTPClient reaches URL. The default obeys the proxy variables. Its
 	// redirect policy is replaced, so that Headers never reach another origin.
 	HTTPClient *http.Client
+	// Authorizer, if not nil, adds a token to every request for URL.
+	Authorizer Authorizer
 }
 
 // DefaultConfig returns a Config with every default filled in.

@@ -84,7 +84,7 @@ func (r *remote) request(ctx context.Context, method string, address *url.URL, b
 	if host := req.Header.Get("Host"); host != "" {
 		req.Host = host
 	}
-	resp, err := r.client.Do(req)
+	resp, err := r.do(req)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the URL may hold a key, and errors are shown
 	}
