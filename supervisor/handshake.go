@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"perch/registry"
@@ -108,6 +109,9 @@ func (l *link) discover(ctx context.Context, revision string) (*transport.Messag
 // describes the server here; it decides nothing, and a server without it is used anyway.
 func (l *link) introduce(ctx context.Context, revision string) error {
 	answer, err := l.discover(ctx, revision)
+	if err == nil && refusesYetLists(answer, revision) {
+		answer, err = l.discover(ctx, revision)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -116,4 +120,12 @@ func (l *link) introduce(ctx context.Context, revision string) error {
 	}
 	l.describe(revision, answer.Result, answer.Result.Object("_meta").Get(transport.MetaServerInfo))
 	return nil
+}
+
+// refusesYetLists reports whether a server refused a revision that it says it
+// supports, as one may while its replicas are being upgraded.
+func refusesYetLists(answer *transport.Message, revision string) bool {
+	var supported []string
+	return answer.ErrorCode() == transport.CodeUnsupportedRevision &&
+		json.Unmarshal(answer.Error.Object("data").Get("supported"), &supported) == nil && slices.Contains(supported, revision)
 }

@@ -139,6 +139,26 @@ func TestHarmedChildThatTurnsModernIsProbedAgain(t *testing.T) {
 	})
 }
 
+func TestPinnedRevisionIsOfferedAgainIfTheRefusalListsIt(t *testing.T) {
+	for _, c := range []struct {
+		name       string
+		replies    []reply
+		want, says string
+	}{
+		{"then accepted", []reply{unsupported(newest), discovery(newest)}, newest, "discover discover"},
+		{"refused twice", []reply{unsupported(newest)}, "protocol", "discover discover"},
+		{"not listed", []reply{unsupported(newestLegacy)}, "protocol", "discover"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p := newPeer(t, legacy().on("server/discover", c.replies...))
+			entry := remote(t, "s", p)
+			entry.Protocol, entry.Retry = newest, false
+			equal(t, "verdict", verdict(firstAttempt(t, supervise(t, entry))), c.want)
+			equal(t, "handshakes", strings.TrimPrefix(p.handshakes(), "start "), c.says)
+		})
+	}
+}
+
 func TestPinnedRevisionIsUsedWithoutAProbe(t *testing.T) {
 	for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"} {
 		for _, over := range []string{"http", "stdio"} {
