@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"perch/app/control"
 	"perch/supervisor"
 	"perch/transport"
 )
@@ -28,6 +29,10 @@ type request struct {
 	mirrored http.Header
 	// objectOutputs says that the client knows no tool output but objects.
 	objectOutputs bool
+	// deserted is closed when the client's stream is, which does not cancel a legacy request. It may be nil.
+	deserted <-chan struct{}
+	// call is set once a tools/call has found its server.
+	call *toolCall
 }
 
 // dispatch answers a request. It returns nil if the context ended first.
@@ -152,34 +157,6 @@ func (g *Gateway) resolveName(ctx context.Context, r *request, list supervisor.L
 	return target{}, false
 }
 
-func (g *Gateway) callTool(ctx context.Context, r *request) *transport.Message {
-	name := r.Params.Text("name")
-	to, found := g.resolveName(ctx, r, supervisor.Tools, name)
-	if !found || name == "" {
-		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("unknown tool %.200q", name))
-	}
-	if to.server.Settings().ToolDisabled(to.name) {
-		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("the tool %.200q is switched off in Perch (disabled_tools)", name))
-	}
-	if to.server.Offer(r.client.ID) == nil {
-		g.freshen(ctx, r, supervisor.Tools, []*supervisor.Server{to.server}) // the checks below need its definition
-	}
-	if r.route.disablesCall(to, r.client.ID) {
-		return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("the tool %.200q is switched off in this profile (disabled_tools)", name))
-	}
-	if tool := to.server.Offer(r.client.ID).Tool(to.name); tool != nil {
-		if tool.Forbidden {
-			return r.Refuse(transport.CodeInvalidParams, fmt.Sprintf("the tool %q is withheld: %s", name, tool.Fault))
-		}
-		if r.mirrored != nil {
-			if err := tool.HeaderParams.Check(r.mirrored, r.Params.Get("arguments")); err != nil {
-				return r.Refuse(transport.CodeHeaderMismatch, err.Error())
-			}
-		}
-	}
-	return g.forward(ctx, r, to.server, r.Params.WithText("name", to.name))
-}
-
 func (g *Gateway) getPrompt(ctx context.Context, r *request) *transport.Message {
 	to, found := g.resolveName(ctx, r, supervisor.Prompts, r.Params.Text("name"))
 	if !found {
@@ -213,12 +190,14 @@ func (g *Gateway) complete(ctx context.Context, r *request) *transport.Message {
 // forward sends a request to its server, with these params. Every request that reaches a server passes here.
 func (g *Gateway) forward(ctx context.Context, r *request, server *supervisor.Server, params transport.Object) *transport.Message {
 	if server == nil || !r.route.includes(server.Name()) {
+		r.endsAs(control.Denied)
 		return r.Refuse(transport.CodeInternalError, "this server has been removed from Perch, or from this profile")
 	}
 	if r.route.merged() {
 		params = renameTasks(params, ownTask(server.Name()))
 	}
 	if g.isAnothersTask(r, server, params) {
+		r.endsAs(control.Denied)
 		return unknownTask(r)
 	}
 	call := &supervisor.Call{Request: r.WithParams(params), Client: r.client, Caller: r.caller, LogLevel: r.logLevel}
@@ -230,7 +209,7 @@ func (g *Gateway) forward(ctx context.Context, r *request, server *supervisor.Se
 	case err != nil && ctx.Err() != nil:
 		return nil
 	case err != nil:
-		return failure(r.Message, server, err)
+		return r.unanswered(server, err)
 	}
 	g.noteTask(r, server, answer.Result)
 	if r.route.merged() && answer.Error == nil {
@@ -239,17 +218,25 @@ func (g *Gateway) forward(ctx context.Context, r *request, server *supervisor.Se
 	return answer
 }
 
-// failure tells a client why a server could not answer. For a tool that is a
-// result, since assistants show those to the model and hide errors.
+func (r *request) unanswered(server *supervisor.Server, err error) *transport.Message {
+	r.endsAs(control.NoAnswer)
+	return failure(r.Message, server, err)
+}
+
+// failure tells a client why a server could not answer.
 func failure(m *transport.Message, server *supervisor.Server, err error) *transport.Message {
-	text := fmt.Sprintf("Perch got no answer from the server %q: %v", server.Name(), err)
-	if m.Method == "tools/call" && !m.Params.Has("task") {
-		content := transport.Object{}.WithText("type", "text").WithText("text", text).JSON()
-		return m.Reply(transport.Object{}.With("content", transport.JoinArray([]json.RawMessage{content})).With("isError", json.RawMessage("true")))
-	}
-	answer := m.Refuse(transport.CodeInternalError, text)
-	if problem, ok := errors.AsType[*supervisor.Problem](err); ok {
+	answer := apology(m, fmt.Sprintf("Perch got no answer from the server %q: %v", server.Name(), err))
+	if problem, ok := errors.AsType[*supervisor.Problem](err); ok && answer.Error != nil {
 		answer.Error = answer.Error.With("data", transport.Object{}.WithText("code", problem.Code).JSON())
 	}
 	return answer
+}
+
+// apology is an error or, for a tool, a result, since assistants show those to the model and hide errors.
+func apology(m *transport.Message, text string) *transport.Message {
+	if m.Method != "tools/call" || m.Params.Has("task") {
+		return m.Refuse(transport.CodeInternalError, text)
+	}
+	content := transport.Object{}.WithText("type", "text").WithText("text", text).JSON()
+	return m.Reply(transport.Object{}.With("content", transport.JoinArray([]json.RawMessage{content})).With("isError", json.RawMessage("true")))
 }

@@ -33,6 +33,10 @@ type Options struct {
 	Seen func(assistant string, when time.Time)
 	// Finished hears of every tool call that named a server, on the call's own goroutine. It may be nil.
 	Finished func(Finished)
+	// Held names the tools of a client's offer that wait for a review, and may be neither listed nor called. It may be nil.
+	Held func(server *supervisor.Server, client string, offer *supervisor.Offer) map[string]bool
+	// Approve returns nil once a call may go ahead, or else why not. Without it, calls that need approval are denied.
+	Approve func(context.Context, Question) error
 }
 
 // Gateway is the endpoint. It is safe for concurrent use.
@@ -48,6 +52,7 @@ type Gateway struct {
 	sessions  sessions
 	replays   replays
 	parking   parking
+	rounds    rounds
 	listeners listeners
 
 	generation atomic.Uint64 // of the lists; an index of another is out of date
@@ -97,7 +102,7 @@ func (g *Gateway) Apply(reg *registry.Registry, assistants *tokens.Set) {
 	for name, old := range before {
 		if now, kept := after[name]; !kept {
 			g.announceAll(name, old.offer)
-		} else if !slices.Equal(old.disabledTools, now.disabledTools) {
+		} else if !slices.Equal(old.disabledTools, now.disabledTools) || old.holds != now.holds {
 			g.ListChanged(name, "", supervisor.Tools)
 		}
 	}
@@ -112,12 +117,13 @@ func (g *Gateway) Apply(reg *registry.Registry, assistants *tokens.Set) {
 type showing struct {
 	offer         *supervisor.Offer
 	disabledTools []string
+	holds         bool
 }
 
 func (g *Gateway) shown() map[string]showing {
 	shown := map[string]showing{}
 	for _, server := range g.members(route{}) {
-		shown[server.Name()] = showing{server.Offer(""), server.Settings().DisabledTools}
+		shown[server.Name()] = showing{server.Offer(""), server.Settings().DisabledTools, server.Settings().OnChange == registry.Hold}
 	}
 	return shown
 }

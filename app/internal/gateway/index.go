@@ -50,14 +50,14 @@ func (g *Gateway) index(r route, client string) *index {
 				g.indexes.Remove(other)
 			}
 		}
-		known = newIndex(r, g.members(r), key.client)
+		known = g.newIndex(r, g.members(r), key.client)
 		known.generation = generation
 		g.indexes.Add(key, known)
 	}
 	return known
 }
 
-func newIndex(r route, servers []*supervisor.Server, client string) *index {
+func (g *Gateway) newIndex(r route, servers []*supervisor.Server, client string) *index {
 	x := &index{
 		lists:   map[supervisor.List]json.RawMessage{},
 		targets: map[supervisor.List]map[string]target{supervisor.Tools: {}, supervisor.Prompts: {}},
@@ -72,7 +72,11 @@ func newIndex(r route, servers []*supervisor.Server, client string) *index {
 	for _, list := range supervisor.Lists() {
 		var items []json.RawMessage
 		for i, server := range servers {
-			items = append(items, x.add(r, list, server, offers[i].Items(list))...)
+			var held map[string]bool
+			if list == supervisor.Tools {
+				held = g.held(server, client, offers[i])
+			}
+			items = append(items, x.add(r, list, server, offers[i].Items(list), held)...)
 		}
 		x.lists[list] = transport.JoinArray(items)
 		if list == supervisor.Tools {
@@ -84,7 +88,7 @@ func newIndex(r route, servers []*supervisor.Server, client string) *index {
 }
 
 // add returns one server's items as the route lists them.
-func (x *index) add(r route, list supervisor.List, server *supervisor.Server, items []supervisor.Item) []json.RawMessage {
+func (x *index) add(r route, list supervisor.List, server *supervisor.Server, items []supervisor.Item, held map[string]bool) []json.RawMessage {
 	targets := x.targets[list]
 	var names []string
 	if targets != nil && (r.merged() || r.hasRules()) {
@@ -93,7 +97,7 @@ func (x *index) add(r route, list supervisor.List, server *supervisor.Server, it
 	settings := server.Settings()
 	var listed []json.RawMessage
 	for i, item := range items {
-		hidden := item.Forbidden || list == supervisor.Tools && settings.ToolDisabled(item.Key)
+		hidden := item.Forbidden || held[item.Key] || list == supervisor.Tools && settings.ToolDisabled(item.Key)
 		if list == supervisor.Tools && names != nil && r.disables(server.Name(), item.Key, names[i]) {
 			hidden = true
 		}

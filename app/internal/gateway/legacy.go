@@ -66,7 +66,7 @@ func (s *session) legacyRequest(m *transport.Message, out *outbox) *request {
 		// No level can be remembered, and with none a client would get no log at all.
 		client, logLevel = supervisor.Client{ID: s.sharedClientID()}, "info"
 	}
-	return &request{Message: m, origin: s.origin, client: client, caller: legacyCaller{s, out}, logLevel: logLevel, objectOutputs: true}
+	return &request{Message: m, origin: s.origin, client: client, caller: legacyCaller{s, out}, logLevel: logLevel, objectOutputs: true, deserted: out.desertion()}
 }
 
 // sharedClientID groups the requests that have no session by their token.

@@ -20,6 +20,16 @@ const (
 // serveLegacy dispatches a request. If a modern server wants input, it asks the
 // client in the legacy way and sends the request again.
 func (g *Gateway) serveLegacy(ctx context.Context, r *request) *transport.Message {
+	answer := g.legacyRounds(ctx, r)
+	if ctx.Err() != nil {
+		g.finish(r.call, nil)
+	} else {
+		g.finish(r.call, answer)
+	}
+	return answer
+}
+
+func (g *Gateway) legacyRounds(ctx context.Context, r *request) *transport.Message {
 	original := r.Message
 	for round := range maxRounds {
 		answer := g.dispatch(ctx, r)

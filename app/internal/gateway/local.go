@@ -27,9 +27,10 @@ func (g *Gateway) Tools(ctx context.Context, name string) []control.Tool {
 	}
 	tools := []control.Tool{}
 	for _, server := range servers {
-		items, settings := server.Offer("").Items(supervisor.Tools), server.Settings()
+		offer, settings := server.Offer(""), server.Settings()
+		items, held := offer.Items(supervisor.Tools), g.held(server, "", offer)
 		for i, merged := range mergedNames(server.Name(), items) {
-			if item := items[i]; item.Fault == "" {
+			if item := items[i]; item.Fault == "" && !held[item.Key] {
 				tool := transport.ParseObject(item.JSON)
 				tools = append(tools, control.Tool{
 					Server: server.Name(), Name: item.Key, MergedName: merged, Description: tool.Text("description"),

@@ -40,6 +40,7 @@ type outbox struct {
 	wake     chan struct{}
 	room     chan struct{}      // closed when the backlog shrinks, if anybody waits for that
 	takeOver context.CancelFunc // ends the present reader
+	deserted chan struct{}      // closed when a reader first leaves with none to follow it
 }
 
 type entry struct {
@@ -50,7 +51,7 @@ type entry struct {
 
 // newOutbox returns an outbox that closes after this many responses.
 func newOutbox(responses int) *outbox {
-	return &outbox{owed: responses, attended: true, wake: make(chan struct{}, 1)}
+	return &outbox{owed: responses, attended: true, wake: make(chan struct{}, 1), deserted: make(chan struct{})}
 }
 
 func newStandingOutbox() *outbox { return &outbox{owed: -1, wake: make(chan struct{}, 1)} }
@@ -151,7 +152,26 @@ func (o *outbox) discard() {
 	defer o.mu.Unlock()
 	o.closed, o.entries, o.written, o.kept = true, nil, 0, 0
 	o.clearBacklog()
+	o.desert()
 	o.signal()
+}
+
+// desertion is nil for a standing stream, whose requests end with their session.
+func (o *outbox) desertion() <-chan struct{} {
+	if o == nil {
+		return nil
+	}
+	return o.deserted
+}
+
+func (o *outbox) desert() {
+	select {
+	case <-o.deserted:
+	default:
+		if o.deserted != nil {
+			close(o.deserted)
+		}
+	}
 }
 
 // state returns the bytes held, and whether more may come.

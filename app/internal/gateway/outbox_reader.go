@@ -47,6 +47,7 @@ func (o *outbox) attend(parent context.Context, after uint64) *reader {
 			o.signal() // in case this reader took a wake-up meant for its successor
 		} else {
 			o.attended, o.takeOver = false, nil
+			o.desert()
 		}
 	}}
 }

@@ -57,7 +57,12 @@ func (g *Gateway) serveRound(ctx context.Context, r *request, out *outbox) *tran
 			answer: make(chan *transport.Message, 1), asked: make(chan struct{}, 1)}
 		call.life, call.cancel = context.WithCancelCause(g.life)
 		r.caller = call
-		go func() { call.answer <- g.dispatchVisiting(call.life, r) }()
+		go func() {
+			g.resumeCall(r)
+			answer := g.dispatchVisiting(call.life, r)
+			g.finishRound(r, answer)
+			call.answer <- answer
+		}()
 	}
 
 	for {

@@ -127,7 +127,8 @@ func (s *session) receive(m *transport.Message, out *outbox) {
 
 // passNotification gives an extension's notification to the server whose route it came by.
 func (g *Gateway) passNotification(r route, client string, m *transport.Message) {
-	if server := g.server(r, r.server); server != nil {
+	// Some servers would run a tools/call that has no id, and no rule would have seen it.
+	if server := g.server(r, r.server); server != nil && m.Method != "tools/call" {
 		ctx, cancel := context.WithTimeout(g.life, time.Second)
 		defer cancel()
 		server.Notify(ctx, client, m)
@@ -147,7 +148,7 @@ func (s *session) start(m *transport.Message, out *outbox) {
 	case crowded:
 		serve = answered(m.Refuse(transport.CodeInternalError, "this client has too many requests open"))
 	case isModern(m):
-		r := &request{Message: m, origin: s.origin, client: supervisor.Client{ID: s.id, Dir: s.dir}}
+		r := &request{Message: m, origin: s.origin, client: supervisor.Client{ID: s.id, Dir: s.dir}, deserted: out.desertion()}
 		serve = func() *transport.Message { return s.gateway.serveModern(ctx, r, out) }
 	default:
 		serve = s.prepareLegacy(ctx, m, out)
