@@ -9,6 +9,10 @@ func NextStep(errorCode string) string {
 		return lang.L("Install the program, or enter its full path in the server's settings.")
 	case "missing_variable":
 		return lang.L("Enter the value itself in the server's settings, in place of the variable.")
+	case "missing_secret":
+		return lang.L("Add it under Secrets in Settings. The server then starts by itself.")
+	case "keychain_locked":
+		return lang.L("Unlock your keychain. Perch tries again by itself.")
 	case "bad_folder":
 		return lang.L("Choose a working folder that exists in the server's settings.")
 	case "bad_setting":
@@ -37,7 +41,9 @@ func NextStep(errorCode string) string {
 		return lang.L("Check the URL, or ask whoever runs the server about its certificate.")
 	case "proxy":
 		return lang.L("Check this computer's proxy settings, then try again.")
-	case "unauthorized", "forbidden":
+	case "unauthorized":
+		return lang.L("Sign in, or enter a token under Headers in the server's settings.")
+	case "forbidden":
 		return lang.L("Enter a token that has access, under Headers in the server's settings.")
 	case "session_lost", "no_heartbeat", "busy", "too_many_clients":
 		return lang.L("Wait a moment, then try again.")

@@ -42,6 +42,11 @@ func TransportName(transport string) string {
 	}
 }
 
+// ChangedTools says how many of a server's tools wait for a review.
+func ChangedTools(count int) string {
+	return lang.N("{{.Count}} tools changed", count, struct{ Count int }{count})
+}
+
 // Cause is a short headline for a server's error code.
 func Cause(errorCode string) string {
 	switch errorCode {
@@ -49,6 +54,10 @@ func Cause(errorCode string) string {
 		return lang.L("The program is not installed")
 	case "missing_variable":
 		return lang.L("An environment variable is not set")
+	case "missing_secret":
+		return lang.L("A secret is missing")
+	case "keychain_locked":
+		return lang.L("The keychain is locked")
 	case "bad_folder":
 		return lang.L("The working folder cannot be opened")
 	case "bad_setting":

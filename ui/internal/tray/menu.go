@@ -28,7 +28,8 @@ func (t *Tray) items(summary string) []*fyne.MenuItem {
 		items = append(items, note(view.StartFailure.Error())...)
 	}
 	for _, group := range [][]*fyne.MenuItem{
-		note(view.Status.RegistryError), note(t.failure), t.upgradeItems(), t.serverItems(view), t.windowItems(view), t.quitItems(view),
+		t.approvalItems(), note(view.Status.RegistryError), note(t.failure), t.upgradeItems(),
+		t.serverItems(view), t.windowItems(view), t.quitItems(view),
 	} {
 		if len(group) > 0 {
 			items = append(append(items, fyne.NewMenuItemSeparator()), group...)
@@ -52,7 +53,7 @@ func (t *Tray) serverItems(view session.View) []*fyne.MenuItem {
 	}
 	var first, rest []control.Server
 	for _, server := range slices.SortedFunc(slices.Values(view.Status.Servers), byName) {
-		if isBroken(server) && len(first) < inlineServers {
+		if (isBroken(server) || server.ChangedTools > 0) && len(first) < inlineServers {
 			first = append(first, server)
 		} else {
 			rest = append(rest, server)
@@ -92,11 +93,11 @@ func (t *Tray) serverItem(server control.Server) *fyne.MenuItem {
 	restart := item(lang.L("Restart"), func() { t.restart(server.Name) })
 	restart.Disabled = !enabled
 
-	items := []*fyne.MenuItem{
+	items := append(t.trustItems(server),
 		toggle, restart,
 		item(lang.L("Show details"), t.opens(screen.Server, server.Name)),
 		item(lang.L("Show log"), t.opens(screen.ServerLog, server.Name)),
-	}
+	)
 	if problem := slices.Concat(note(server.Error), note(server.NextStep)); len(problem) > 0 {
 		items = append(append(items, fyne.NewMenuItemSeparator()), problem...)
 	}

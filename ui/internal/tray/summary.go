@@ -27,7 +27,9 @@ type blanks struct {
 // summarize says how Perch is doing, naming the worst thing first.
 func summarize(v session.View) (health, string) {
 	count := map[control.State]int{}
+	changed := 0
 	for _, server := range v.Status.Servers {
+		changed += server.ChangedTools
 		count[server.State]++
 	}
 	enabled := len(v.Status.Servers) - count[control.Disabled]
@@ -45,6 +47,8 @@ func summarize(v session.View) (health, string) {
 		return needsAttention, lang.L("The servers file has a mistake")
 	case broken > 0:
 		return needsAttention, countBroken(broken)
+	case changed > 0:
+		return needsAttention, look.ChangedTools(changed)
 	case len(v.Status.Servers) == 0:
 		return well, lang.L("No servers yet")
 	case enabled == 0:
@@ -67,6 +71,9 @@ func isBroken(server control.Server) bool {
 
 // describe gives a server's state in a few words.
 func describe(server control.Server) string {
+	if server.ChangedTools > 0 {
+		return look.StateName(server.State) + " · " + look.ChangedTools(server.ChangedTools)
+	}
 	if server.State == control.Running {
 		return lang.N("Running, {{.Count}} tools", server.Tools, blanks{Count: server.Tools})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"perch/app/control"
 	"perch/assets"
+	"perch/ui/internal/approvals"
 	"perch/ui/internal/screen"
 	"perch/ui/internal/session"
 )
@@ -50,11 +51,16 @@ type Tray struct {
 	failure string // why the last choice from the menu failed
 	hosted  bool   // whether a panel shows the icon
 	asking  bool   // whether the window asks how to quit
+
+	calls     *approvals.Queue
+	announced bool // whether the person has been told that a call waits
+	endSignIn func()
 }
 
 // New shows the icon, and keeps it up to date until the context ends.
 func New(life context.Context, desktop Desktop, s *session.Session, window Window) *Tray {
-	t := &Tray{life: life, desktop: desktop, session: s, window: window, menu: fyne.NewMenu("Perch")}
+	t := &Tray{life: life, desktop: desktop, session: s, window: window, menu: fyne.NewMenu("Perch"), endSignIn: func() {}}
+	t.calls = approvals.Watch(life, desktop, s, t.callsChanged)
 	s.Observe(life, func(v session.View) {
 		if v.Link != session.Connected {
 			t.failure = ""
@@ -82,6 +88,9 @@ func (t *Tray) opens(page screen.Page, server string) func() {
 // draw changes only what has to change, because a redraw closes an open menu.
 func (t *Tray) draw() {
 	health, summary := summarize(t.session.View())
+	if t.calls.Count() > 0 {
+		health = needsAttention
+	}
 	if items := t.items(summary); !slices.EqualFunc(items, t.menu.Items, looksSame) {
 		t.menu.Items = items
 		t.desktop.SetSystemTrayMenu(t.menu)

@@ -49,6 +49,8 @@ func (f *form) table() []*field {
 	f.transport = choice(f, func(s *server) *registry.Type { return &s.Type },
 		option[registry.Type]{lang.L("Streamable HTTP (most servers)"), registry.StreamableHTTP},
 		option[registry.Type]{lang.L("SSE (older servers)"), registry.SSE})
+	f.clientSecret = f.text(func(s *server) *string { return &s.OAuth.ClientSecret })
+	mask(f.clientSecret.entry, func() bool { return true })
 	revisions := []option[string]{{lang.L("Automatic"), registry.Auto}}
 	for _, revision := range registry.Revisions() {
 		revisions = append(revisions, option[string]{revision, revision})
@@ -68,6 +70,12 @@ func (f *form) table() []*field {
 			f.pairs(lang.L("Add header"), func(s *server) *map[string]string { return &s.Headers })),
 
 		line("type", advanced|urlOnly, lang.L("Kind of connection"), lang.L("Test tells you if the server needs the other kind."), f.transport),
+		line("approve", advanced|half, lang.L("Ask me before a call"), "", choice(f, func(s *server) *registry.Approve { return &s.Approve },
+			option[registry.Approve]{lang.L("Never"), registry.ApproveNever}, option[registry.Approve]{lang.L("Unless the tool only reads"), registry.ApproveWrites},
+			option[registry.Approve]{lang.L("Always"), registry.ApproveAlways})),
+		line("on_change", advanced, lang.L("When a tool changes"), "", choice(f, func(s *server) *registry.OnChange { return &s.OnChange },
+			option[registry.OnChange]{lang.L("Tell me"), registry.Notify}, option[registry.OnChange]{lang.L("Withhold it until I accept"), registry.Hold},
+			option[registry.OnChange]{lang.L("Trust it"), registry.Trust})),
 		line("enabled", advanced|half, lang.L("Switched on"), "", f.yesOrNo(func(s *server) *bool { return &s.Enabled })),
 		line("scope", advanced, lang.L("Copies to run"), "", choice(f, func(s *server) *registry.Scope { return &s.Scope },
 			option[registry.Scope]{lang.L("One, shared by all apps"), registry.Shared}, option[registry.Scope]{lang.L("One for each app window"), registry.PerClient})),
@@ -89,6 +97,16 @@ func (f *form) table() []*field {
 			f.list(lang.L("Add path"), func(s *server) *[]string { return &s.Watch }).withFolders()),
 		line("disabled_tools", advanced, lang.L("Tools to switch off"), lang.L("A name, or a pattern such as write_*."),
 			f.list(lang.L("Add tool"), func(s *server) *[]string { return &s.DisabledTools })),
+
+		line("oauth.client_id", advanced|urlOnly, lang.L("Client ID"), lang.L("For signing in, where the server does not let apps register themselves."),
+			f.text(func(s *server) *string { return &s.OAuth.ClientID })),
+		line("oauth.client_secret", advanced|urlOnly, lang.L("Client secret"), lang.L("Only if you were given one"), f.clientSecret),
+		line("oauth.client_metadata_url", advanced|urlOnly, lang.L("Client metadata URL"), lang.L("A page that describes the client, in place of an ID."),
+			f.text(func(s *server) *string { return &s.OAuth.ClientMetadataURL })),
+		line("oauth.scopes", advanced|urlOnly, lang.L("Scopes to ask for"), lang.L("With none, the server chooses."),
+			f.list(lang.L("Add scope"), func(s *server) *[]string { return &s.OAuth.Scopes })),
+		line("oauth.redirect_port", advanced|urlOnly, lang.L("Redirect port"), lang.L("Where the browser returns after signing in. 0 means any free port."),
+			f.count(func(s *server) *int { return &s.OAuth.RedirectPort })),
 	}
 }
 

@@ -37,6 +37,8 @@ type form struct {
 	transport *choiceInput[registry.Type]
 	suggested string // the name that the form last gave by itself
 
+	clientSecret *textInput[string]
+
 	saving, finished bool
 	stopTest         context.CancelFunc // nil unless a test runs
 	checks           int                // counts the looks at the file, since only the last one matters

@@ -153,7 +153,8 @@ func TestErrorsStandBesideTheirField(t *testing.T) {
 }
 
 func TestEveryPartOfAServerHasAField(t *testing.T) {
-	equal(t, len(begin(t, Add).form().fields)+1, reflect.TypeFor[registry.Server]().NumField()) // Command and URL share one
+	parts := reflect.TypeFor[registry.Server]().NumField() - 1 + reflect.TypeFor[registry.OAuth]().NumField()
+	equal(t, len(begin(t, Add).form().fields)+1, parts) // Command and URL share one
 }
 
 func TestTestOffersTheOtherTransport(t *testing.T) {

@@ -94,6 +94,18 @@ func (f *form) save() {
 	if !ok {
 		return
 	}
+	if tokens := f.tokens(); len(tokens) > 0 {
+		f.offerToMove(entry.Name, tokens)
+	} else {
+		f.write()
+	}
+}
+
+func (f *form) write() {
+	entry, ok := f.collect()
+	if !ok {
+		return
+	}
 	edit := control.Edit{New: &entry}
 	if f.exists {
 		edit.Old = new(f.base)

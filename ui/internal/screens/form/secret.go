@@ -15,9 +15,14 @@ var (
 
 // maskSecret hides a value while its name looks like a token's, with a button that reveals it.
 func maskSecret(name, value *entry) {
+	name.onChange = mask(value, func() bool { return secretName.MatchString(name.Text) })
+}
+
+// mask hides a value while it is sensitive. Call update when that may have changed.
+func mask(value *entry, sensitive func() bool) (update func(string)) {
 	revealed, eye := false, &widget.Button{Importance: widget.LowImportance}
-	update := func(string) {
-		secret := secretName.MatchString(name.Text) && !onlyReference.MatchString(value.Text)
+	update = func(string) {
+		secret := sensitive() && !onlyReference.MatchString(value.Text)
 		value.Password, eye.Hidden, eye.Icon = secret && !revealed, !secret, theme.VisibilityIcon()
 		if revealed {
 			eye.Icon = theme.VisibilityOffIcon()
@@ -29,6 +34,7 @@ func maskSecret(name, value *entry) {
 		revealed = !revealed
 		update("")
 	}
-	value.ActionItem, name.onChange, value.onChange = eye, update, update
+	value.ActionItem, value.onChange = eye, update
 	update("")
+	return update
 }

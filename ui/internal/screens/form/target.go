@@ -112,7 +112,7 @@ func (t *targetInput) store(s *registry.Server) error {
 	if parsed.url != "" && s.URL == "" {
 		s.Type, s.Args, s.Env, s.Cwd = registry.StreamableHTTP, nil, nil, ""
 	} else if parsed.url == "" && s.Command == "" {
-		s.Type, s.Headers = registry.Stdio, nil
+		s.Type, s.Headers, s.OAuth = registry.Stdio, nil, registry.OAuth{}
 	}
 	s.Command, s.URL = parsed.program, parsed.url
 	return nil

@@ -11,6 +11,8 @@ import (
 
 	"perch/app/control"
 	"perch/ui/internal/look"
+	"perch/ui/internal/screen"
+	"perch/ui/internal/signin"
 )
 
 // The notice must leave room for the tabs. Details has the rest.
@@ -34,7 +36,11 @@ func (p *page) remedy(code string) *widget.Button {
 	case "command_not_found", "not_executable", "launch_failed", "exited_at_start", "bad_folder", "bad_setting", "missing_variable",
 		"not_mcp", "wrong_transport", "protocol", "headers_stripped", "timeout", "dns", "tls", "http_error":
 		return widget.NewButton(lang.L("Check its settings"), p.edit)
-	case "unauthorized", "forbidden":
+	case "missing_secret":
+		return widget.NewButton(lang.L("Add secret"), p.Link(screen.Place{Page: screen.Settings}))
+	case "unauthorized":
+		return widget.NewButton(lang.L("Sign in"), func() { signin.Begin(p.Context, p.name) })
+	case "forbidden":
 		return widget.NewButton(lang.L("Enter a token"), p.edit)
 	case "crashed", "connection_lost", "bad_list", "too_large":
 		return widget.NewButton(lang.L("Read the log"), func() { p.tabs.Select(p.logTab) })
@@ -73,7 +79,12 @@ func (p *page) notice(now problem) fyne.CanvasObject {
 	details := widget.NewButton(lang.L("Details"), func() { showDetail(p.Window, now.cause+"\n\n"+now.nextStep) })
 	text := look.Lines(heading,
 		look.Paragraph(flow(now.cause, causeCells)), look.Muted(look.Paragraph(look.NextStep(now.code))))
-	return look.Card("", container.NewVBox(text, look.Inset(4, container.NewHBox(remedy, details))))
+	buttons := container.NewHBox(remedy)
+	if now.code == "unauthorized" {
+		buttons.Add(p.remedy("forbidden")) // a token does as well as a sign-in
+	}
+	buttons.Add(details)
+	return look.Card("", container.NewVBox(text, look.Inset(4, buttons)))
 }
 
 // flow makes one short paragraph of text that may have many lines.

@@ -15,6 +15,7 @@ import (
 	"perch/ui/internal/screen"
 	"perch/ui/internal/screens/form"
 	"perch/ui/internal/session"
+	"perch/ui/internal/signin"
 )
 
 type page struct {
@@ -24,6 +25,8 @@ type page struct {
 
 	power         *look.Switch
 	restartButton *widget.Button
+	signOut       *widget.Button
+	changes       *fyne.Container
 	facts         *facts
 	problem       *fyne.Container
 	shownProblem  problem
@@ -43,12 +46,13 @@ type page struct {
 
 // Screen shows a server, with its log in front if showLog.
 func Screen(c screen.Context, name string, showLog bool) fyne.CanvasObject {
-	p := &page{Context: c, name: name, facts: newFacts(), problem: container.NewStack()}
+	p := &page{Context: c, name: name, facts: newFacts(), problem: container.NewStack(), changes: container.NewStack()}
 	p.problem.Hide()
+	p.changes.Hide()
 	p.buildTabs()
 
 	back := func() { c.Shell.Go(screen.Place{Page: screen.Servers}) }
-	top := container.NewVBox(p.facts.content, p.problem)
+	top := container.NewVBox(p.facts.content, p.problem, p.changes)
 	p.present = look.Page(firstLine(name), back, p.actions(), look.Border(top, nil, nil, nil, p.tabs))
 	p.absent = look.Page(firstLine(name), back, nil, look.Empty(lang.L("This server is no longer in Perch"),
 		lang.L("It was removed or renamed."), widget.NewButton(lang.L("Show all servers"), back)))
@@ -81,6 +85,8 @@ func (p *page) buildTabs() {
 func (p *page) actions() []fyne.CanvasObject {
 	p.power = look.NewSwitch(false, p.setEnabled)
 	p.restartButton = widget.NewButton(lang.L("Restart"), p.restart)
+	p.signOut = widget.NewButton(lang.L("Sign out"), func() { signin.End(p.Context, p.name) })
+	p.signOut.Hide()
 	more := &widget.Button{Icon: theme.MoreVerticalIcon(), Importance: widget.LowImportance}
 	more.OnTapped = func() {
 		menu := fyne.NewMenu("",
@@ -90,7 +96,7 @@ func (p *page) actions() []fyne.CanvasObject {
 			fyne.NewMenuItem(lang.L("Remove"), p.remove))
 		widget.ShowPopUpMenuAtRelativePosition(menu, p.Window.Canvas(), fyne.NewPos(0, more.Size().Height), more)
 	}
-	return []fyne.CanvasObject{container.NewCenter(p.power), p.restartButton, widget.NewButton(lang.L("Edit"), p.edit), more}
+	return []fyne.CanvasObject{container.NewCenter(p.power), p.signOut, p.restartButton, widget.NewButton(lang.L("Edit"), p.edit), more}
 }
 
 func (p *page) show(view session.View) {
@@ -114,6 +120,11 @@ func (p *page) show(view session.View) {
 			p.restartButton.Enable()
 		}
 	}
+	if status.SignedIn != p.status.SignedIn {
+		p.signOut.Hidden = !status.SignedIn
+		p.present.Refresh()
+	}
+	p.showChanges(status.ChangedTools)
 	p.status = status
 	p.facts.show(status)
 	p.showProblem(problemOf(status))

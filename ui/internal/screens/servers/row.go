@@ -37,6 +37,10 @@ func (r *row) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRend
 
 func (r *row) show(server control.Server, memory uint64, on bool) {
 	setText(r.name, server.Name)
+	r.facts.Importance = widget.LowImportance
+	if server.ChangedTools > 0 { // the text changes with it, which redraws the label
+		r.facts.Importance = widget.WarningImportance
+	}
 	setText(r.facts, facts(server, memory))
 	r.toggle.SetOn(on)
 	r.badge.SetState(server.State)
@@ -56,6 +60,9 @@ func facts(server control.Server, memory uint64) string {
 	parts := []string{look.TransportName(server.Type)}
 	if server.Tools > 0 || server.State == control.Running {
 		parts = append(parts, lang.N("{{.Count}} tools", server.Tools, map[string]int{"Count": server.Tools}))
+	}
+	if server.ChangedTools > 0 {
+		parts = append(parts, look.ChangedTools(server.ChangedTools))
 	}
 	if needsAttention(server) {
 		parts = append(parts, look.Cause(server.ErrorCode))

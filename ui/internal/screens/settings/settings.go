@@ -1,4 +1,4 @@
-// Package settings is the screen for the endpoint, startup, the app's look and its files.
+// Package settings is the screen for the endpoint, startup, secrets, the app's look and its files.
 package settings
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 // sections are the screen's cards, from top to bottom.
-var sections = []func(screen.Context) fyne.CanvasObject{connectionSection, startupSection, appearanceSection, filesSection}
+var sections = []func(screen.Context) fyne.CanvasObject{connectionSection, startupSection, secretsSection, appearanceSection, filesSection}
 
 // Screen shows the settings.
 func Screen(c screen.Context) fyne.CanvasObject {

@@ -1,0 +1,89 @@
+// Package approvals asks the person about the tool calls that wait for them.
+package approvals
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"perch/app/control"
+	"perch/ui/internal/session"
+)
+
+const (
+	reconnectDelay = 500 * time.Millisecond
+	// pause is the time between two prompts, so that the second is seen to be another.
+	pause = 500 * time.Millisecond
+)
+
+// Queue shows the waiting calls one at a time, oldest first. Its methods belong to the UI thread.
+type Queue struct {
+	life    context.Context
+	app     fyne.App
+	session *session.Session
+	changed func()
+
+	waiting []control.Approval
+	prompt  *prompt
+	pausing bool
+}
+
+// Watch follows the waiting calls until the context ends, and calls changed when they do.
+func Watch(life context.Context, app fyne.App, s *session.Session, changed func()) *Queue {
+	q := &Queue{life: life, app: app, session: s, changed: changed}
+	go q.follow()
+	return q
+}
+
+// Count is the number of calls that wait.
+func (q *Queue) Count() int { return len(q.waiting) }
+
+// Raise brings the prompt to the front.
+func (q *Queue) Raise() {
+	if q.prompt != nil {
+		q.prompt.raise()
+	}
+}
+
+func (q *Queue) follow() {
+	report := func(waiting []control.Approval) { q.session.OnUI(q.life, func() { q.set(waiting) }) }
+	for {
+		reached := false
+		_ = q.session.Daemon.WatchApprovals(q.life, func(waiting []control.Approval) {
+			reached = true
+			report(waiting)
+		})
+		if reached {
+			report(nil)
+		}
+		select {
+		case <-q.life.Done():
+			return
+		case <-time.After(reconnectDelay):
+		}
+	}
+}
+
+func (q *Queue) set(waiting []control.Approval) {
+	q.waiting = waiting
+	if q.prompt != nil && !slices.ContainsFunc(waiting, func(call control.Approval) bool { return call.ID == q.prompt.call.ID }) {
+		q.prompt.close()
+		q.prompt, q.pausing = nil, true
+		time.AfterFunc(pause, func() {
+			q.session.OnUI(q.life, func() {
+				q.pausing = false
+				q.next()
+			})
+		})
+	}
+	q.next()
+	q.changed()
+}
+
+func (q *Queue) next() {
+	if q.prompt == nil && !q.pausing && len(q.waiting) > 0 {
+		q.prompt = newPrompt(q.life, q.app, q.session, q.waiting[0])
+	}
+}
