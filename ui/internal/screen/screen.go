@@ -39,6 +39,7 @@ const (
 	FirstRun
 	Profiles
 	EditProfile
+	Activity
 )
 
 // Place is a screen, and what it shows.

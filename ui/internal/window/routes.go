@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"perch/ui/internal/screen"
+	"perch/ui/internal/screens/activity"
 	"perch/ui/internal/screens/assistants"
 	"perch/ui/internal/screens/form"
 	"perch/ui/internal/screens/importing"
@@ -29,6 +30,7 @@ func sections() []section {
 		{screen.Servers, lang.L("Servers"), theme.StorageIcon(), fyne.Key1},
 		{screen.Assistants, lang.L("Assistants"), theme.ComputerIcon(), fyne.Key2},
 		{screen.Profiles, lang.L("Profiles"), theme.ListIcon(), fyne.Key3},
+		{screen.Activity, lang.L("Activity"), theme.HistoryIcon(), fyne.Key4},
 		{screen.Settings, lang.L("Settings"), theme.SettingsIcon(), fyne.KeyComma},
 	}
 }
@@ -65,6 +67,7 @@ var routes = map[screen.Page]route{
 		return importing.Screen(c, p.App)
 	}},
 	screen.FirstRun: {parent: screen.Servers, build: whole(importing.FirstRun)},
+	screen.Activity: {parent: screen.Activity, polls: true, build: whole(activity.Screen)},
 	screen.Profiles: {parent: screen.Profiles, build: whole(profiles.Screen)},
 	screen.EditProfile: {parent: screen.Profiles, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
 		return profiles.Editor(c, p.Profile)

@@ -1,0 +1,2 @@
+// Package activity tests the record of tool calls in the real program.
+package activity

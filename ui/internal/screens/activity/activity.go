@@ -1,0 +1,134 @@
+// Package activity is the screen that shows what assistants have called.
+package activity
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/widget"
+
+	"perch/app/control"
+	"perch/registry"
+	"perch/ui/internal/look"
+	"perch/ui/internal/screen"
+	"perch/ui/internal/session"
+)
+
+const (
+	maxListed      = 5000
+	reconnectDelay = time.Second
+)
+
+type page struct {
+	screen.Context
+	filters  *filters
+	overview *overview
+	list     *widget.List
+	empty    *fyne.Container
+	notices  *fyne.Container
+	content  *look.Switch
+
+	calls       []control.Activity // oldest first
+	settings    *registry.Activity
+	problem     string
+	warnings    []string
+	following   context.Context // ends when the filter changes
+	unfollow    context.CancelFunc
+	summarising bool
+	summarised  time.Time
+	stale       bool // calls have come since the summary
+}
+
+// Screen shows the calls as they happen, below a summary of them.
+func Screen(c screen.Context) fyne.CanvasObject {
+	p := &page{Context: c, overview: newOverview(), notices: container.NewVBox(), unfollow: func() {}}
+	p.filters = newFilters(p.follow)
+	p.list = widget.NewList(
+		func() int { return len(p.calls) },
+		func() fyne.CanvasObject { return newCallRow() },
+		func(i widget.ListItemID, row fyne.CanvasObject) { fillCallRow(row, p.listed(i)) })
+	p.list.OnSelected = func(i widget.ListItemID) {
+		p.list.Unselect(i)
+		showDetails(c, p.listed(i))
+	}
+	p.empty = container.NewStack(look.Empty(lang.L("No calls to show"), lang.L("Calls that match the filters appear here as assistants make them.")))
+	p.empty.Hide()
+	p.content = look.NewSwitch(false, func(on bool) { p.change(func(s *registry.Activity) { s.StoreContent = on }) })
+	p.content.Disable()
+
+	screen.Follow(c, c.Daemon.Registry, func(file *registry.Registry, err error) {
+		if err == nil {
+			p.settings = &file.Activity
+			p.content.Enable()
+			p.content.SetOn(file.Activity.StoreContent)
+			p.showNotices()
+		}
+	})
+	c.Observe(c, p.observe)
+	c.Repeat(func() {
+		if p.stale || time.Since(p.summarised) > time.Minute {
+			p.summarise()
+		}
+	})
+	p.follow()
+
+	words := look.Lines(look.Line(lang.L("Keep arguments and results")), look.Note(lang.L("They may hold private data. Turning this off erases those already kept.")))
+	top := container.NewVBox(p.notices, p.filters.content, p.overview.content)
+	bottom := container.NewVBox(widget.NewSeparator(), look.Row(words, p.content))
+	return look.Page(lang.L("Activity"), nil, []fyne.CanvasObject{look.Outlined(p.filters.span)},
+		look.Border(top, bottom, nil, nil, container.NewStack(p.list, p.empty)))
+}
+
+// listed has the newest call at the top.
+func (p *page) listed(i int) control.Activity { return p.calls[len(p.calls)-1-i] }
+
+func (p *page) observe(view session.View) {
+	var names []string
+	for _, server := range view.Status.Servers {
+		names = append(names, server.Name)
+	}
+	p.filters.server.offer(names)
+	warnings := slices.DeleteFunc(slices.Clone(view.Status.Warnings), func(warning string) bool {
+		return !strings.HasPrefix(warning, control.ActivityWarning)
+	})
+	if !slices.Equal(p.warnings, warnings) {
+		p.warnings = warnings
+		p.showNotices()
+	}
+}
+
+func (p *page) showNotices() {
+	p.notices.RemoveAll()
+	if p.settings != nil && !p.settings.Enabled {
+		turnOn := widget.NewButton(lang.L("Record calls"), func() { p.change(func(s *registry.Activity) { s.Enabled = true }) })
+		p.notices.Add(look.Notice(look.Info, lang.L("Calls are not being recorded"), "", turnOn))
+	}
+	if detail := strings.Join(p.warnings, "\n"); detail != "" || p.problem != "" {
+		if detail == "" {
+			detail = p.problem
+		}
+		p.notices.Add(look.Notice(look.Warning, lang.L("Some calls are missing"), detail))
+	}
+}
+
+// change edits the settings as they are now, not as they were last shown.
+func (p *page) change(edit func(*registry.Activity)) {
+	p.Act(func(ctx context.Context) error {
+		file, err := p.Daemon.Registry(ctx)
+		if err != nil {
+			return err
+		}
+		edit(&file.Activity)
+		return p.Daemon.SetActivity(ctx, file.Activity)
+	}, func(err error) {
+		if err != nil {
+			p.content.SetOn(p.settings.StoreContent)
+			p.Shell.Fail(lang.L("The activity setting could not be saved"), err)
+		}
+	})
+}

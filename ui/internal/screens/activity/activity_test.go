@@ -1,0 +1,72 @@
+package activity
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
+	"github.com/stretchr/testify/require"
+
+	"perch/app/control"
+	"perch/ui/internal/language"
+	"perch/ui/internal/look"
+	"perch/ui/internal/uitest"
+)
+
+func TestCallsAppearLiveAndCanBeFilteredAndOpened(t *testing.T) {
+	a := uitest.Start(t, uitest.Server(t, "files"), uitest.Server(t, "notes"))
+	call := func(server, tool string) {
+		_, err := a.Control.Call(t.Context(), server, control.Call{Tool: tool, Arguments: json.RawMessage(`{}`)}, nil)
+		require.NoError(t, err)
+	}
+	leave := a.Show(Screen)
+	a.WaitText("No calls to show")
+	a.Capture("activity-empty")
+
+	keep := uitest.All[*look.Switch](a)[0]
+	a.Wait("the settings", func() bool { return !keep.Disabled() })
+	test.Tap(keep)
+	a.Wait("the setting", func() bool {
+		file, err := a.Control.Registry(t.Context())
+		return err == nil && file.Activity.StoreContent
+	})
+	for range 12 {
+		call("files", "test_simple_text")
+	}
+	call("notes", "test_error_handling")
+	a.WaitText("test_error_handling")
+	a.WaitText("Calls: 13")
+	a.WaitText("Errors: 1")
+	a.Capture("activity")
+
+	test.Type(uitest.All[*look.Entry](a)[0], "SIMPLE")
+	a.WaitText("Calls: 12")
+	require.False(t, a.Shows("test_error_handling"))
+	uitest.All[*widget.List](a)[1].Select(0)
+	a.WaitText("This is a simple text response")
+	a.Capture("activity-details")
+	a.Tap("Close")
+
+	leave()
+	a.Write("[activity]\nenabled = false")
+	a.Show(Screen)
+	a.Tap("Record calls")
+	a.Wait("recording", func() bool { return !strings.Contains(a.Read(), "enabled = false") })
+
+	language.Choose(fyne.CurrentApp(), language.Chinese)
+	a.Show(Screen)
+	a.WaitText("调用：13")
+	a.Capture("activity-zh")
+}
+
+func TestADamagedRecordIsExplained(t *testing.T) {
+	a := uitest.Start(t)
+	a.Put("activity.db", strings.Repeat("not a database ", 100))
+	a.Show(Screen)
+	a.WaitText("activity.db.damaged")
+	a.Capture("activity-damaged")
+	require.LessOrEqual(t, a.Window.Content().MinSize().Width, float32(620))
+}
