@@ -16,14 +16,14 @@ type Authorizer interface {
 	Refused(*StatusError) error
 }
 
-// untraced keeps an Authorizer's own requests out of the trace that tells whether a message was sent.
-type untraced struct{ context.Context }
+// withoutTrace keeps an Authorizer's own requests out of the trace that tells whether a message was sent.
+type withoutTrace struct{ context.Context }
 
-func (untraced) Value(any) any { return nil }
+func (withoutTrace) Value(any) any { return nil }
 
 // do sends a request with its token. A 401 means that it did not run, so it may be sent once more.
 func (r *remote) do(req *http.Request) (*http.Response, error) {
-	authorizer, ctx := r.config.Authorizer, untraced{req.Context()}
+	authorizer, ctx := r.config.Authorizer, withoutTrace{req.Context()}
 	if authorizer == nil {
 		return r.client.Do(req)
 	}

@@ -56,11 +56,17 @@ type account struct {
 	unread    atomic.Bool // the vault has a record that is not loaded yet
 	challenge atomic.Pointer[challenge]
 
-	turn        chan struct{} // held for every change, and for the fields below
-	unsaved     bool
-	saveLater   *time.Timer
-	failure     error // of the last refresh
-	failureTime time.Time
+	turn      chan struct{} // held for every change, and for the fields below
+	unsaved   bool
+	saveLater *time.Timer
+	last      attempt
+}
+
+// attempt is a refresh that has ended.
+type attempt struct {
+	of    *record
+	ended time.Time
+	err   error
 }
 
 func (a *account) exists() bool { return a.unread.Load() || a.record.Load() != nil }
@@ -126,7 +132,6 @@ func (a *account) keep(ctx context.Context, r *record) {
 	}
 	a.record.Store(r)
 	a.unread.Store(false)
-	a.failure = nil
 	a.all.Changed()
 }
 

@@ -82,11 +82,11 @@ func (s *Session) Renew(ctx context.Context, refused string) (string, error) {
 		if r.AccessToken != refused || r.RefreshToken == "" {
 			return nil
 		}
-		if s.failure == nil || time.Since(s.failureTime) > failureShared {
-			s.failure = s.refresh(ctx, *r)
-			s.failureTime = time.Now()
+		if s.last.of != r || time.Since(s.last.ended) > failureShared {
+			err := s.refresh(ctx, *r)
+			s.last = attempt{r, time.Now(), err}
 		}
-		return s.failure
+		return s.last.err
 	})
 	if err != nil {
 		return "", err
