@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"perch/app/control"
@@ -54,7 +55,7 @@ func (p *program) printStatus(status control.Status, now time.Time) {
 	p.section("Assistants cannot connect", status.EndpointError)
 	p.section("The registry has an error, so changes to it are not in effect", status.RegistryError)
 	for _, server := range status.Servers {
-		if server.Error != "" || len(server.Withheld) > 0 {
+		if server.Error != "" || len(server.Withheld) > 0 || server.ChangedTools > 0 {
 			p.out.linef("\n%s (%s):", server.Name, server.State)
 			p.explain(server)
 		}
@@ -82,6 +83,9 @@ func (p *program) explain(server control.Server) {
 	}
 	for _, withheld := range server.Withheld {
 		p.out.indented("The tool " + withheld.Tool + " is withheld: " + withheld.Reason)
+	}
+	if server.ChangedTools > 0 {
+		p.out.indented(fmt.Sprintf("%s new or changed. See `perch review %s`.", english.Plural(server.ChangedTools, "tool is", "tools are"), server.Name))
 	}
 }
 

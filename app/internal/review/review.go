@@ -1,0 +1,263 @@
+// Package review remembers the tool definitions that a person has accepted, and
+// tells which of a server's tools differ from them.
+//
+// A list is judged when it is asked about, not when it arrives, so nobody can
+// be shown a definition that has not been judged.
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"perch/app/control"
+	"perch/registry"
+	"perch/supervisor"
+)
+
+// Book is safe for concurrent use.
+type Book struct {
+	path   string
+	redact func(string) string
+
+	mu        sync.Mutex
+	servers   map[string]*record // nil until Apply, unless the file had them
+	unsaved   bool
+	readError error
+	saveError error
+}
+
+// view is one instance's tools, as last judged.
+type view struct {
+	offer   *supervisor.Offer
+	tools   []tool
+	changed map[string]bool // replaced, never altered
+}
+
+type tool struct {
+	name string
+	definition
+}
+
+// Open reads the book at path. Redact hides secrets in all that is stored or shown.
+func Open(path string, redact func(string) string) *Book {
+	b := &Book{path: path, redact: redact}
+	b.servers, b.readError = read(path)
+	return b
+}
+
+// Apply follows the registry: a removed server is forgotten, and a renamed one is not new.
+func (b *Book) Apply(entries []registry.Server) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	lost := b.servers == nil && b.readError != nil
+	gone := maps.Clone(b.servers)
+	for _, entry := range entries {
+		delete(gone, entry.Name)
+	}
+	servers := map[string]*record{}
+	for _, entry := range entries {
+		launch := digest(fmt.Appendf(nil, "%q %q %q", entry.Command, entry.Args, entry.URL))
+		r := b.servers[entry.Name]
+		if r == nil {
+			r = successor(gone, launch)
+			r.Seen = r.Seen || lost // with nothing to compare them to, all its tools are new
+		}
+		b.unsaved = b.unsaved || r.Launch != launch
+		r.Launch, servers[entry.Name] = launch, r
+	}
+	b.servers, b.unsaved = servers, b.unsaved || len(gone) > 0
+	b.save()
+}
+
+// successor is the record of a server that came as these went, and may be one of them.
+func successor(gone map[string]*record, launch string) *record {
+	r := &record{Tools: map[string][]definition{}}
+	for _, name := range slices.Sorted(maps.Keys(gone)) {
+		old := gone[name]
+		if old.Launch == launch {
+			return &record{Seen: old.Seen, Tools: maps.Clone(old.Tools)}
+		}
+		maps.Copy(r.Tools, old.Tools)
+	}
+	return r
+}
+
+// Held names the tools of a client's offer that must be withheld. The map must not be changed.
+func (b *Book) Held(server *supervisor.Server, client string, offer *supervisor.Offer) map[string]bool {
+	if offer == server.Offer("") {
+		client = ""
+	}
+	rule := server.Settings().OnChange
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if changed := b.judge(b.record(server), rule, client, offer); rule == registry.Hold {
+		return changed
+	}
+	return nil
+}
+
+// record has nothing accepted for a server that is being removed.
+func (b *Book) record(server *supervisor.Server) *record {
+	if r := b.servers[server.Name()]; r != nil {
+		return r
+	}
+	return &record{Seen: true, Tools: map[string][]definition{}}
+}
+
+// judge returns the names of an offer's changed tools.
+func (b *Book) judge(r *record, rule registry.OnChange, client string, offer *supervisor.Offer) map[string]bool {
+	if offer == nil {
+		return nil
+	}
+	v := r.views[client]
+	if v != nil && v.offer == offer && (rule != registry.Trust || len(v.changed) == 0) {
+		return v.changed
+	}
+	v = &view{offer: offer}
+	for _, item := range offer.Items(supervisor.Tools) {
+		data := canonical(item.JSON)
+		v.tools = append(v.tools, tool{item.Key, definition{digest(data), respell(data, b.redact)}})
+	}
+	if r.views == nil {
+		r.views = map[string]*view{}
+	}
+	r.views[client] = v
+
+	// A newcomer that has a tool of a server that went is that server, renamed and edited.
+	first := !r.Seen && !slices.ContainsFunc(v.tools, func(t tool) bool { return r.Tools[t.name] != nil })
+	if first {
+		r.Tools = map[string][]definition{}
+	}
+	b.unsaved, r.Seen = b.unsaved || !r.Seen, true
+	var accepted []tool
+	if first || rule == registry.Trust {
+		accepted = slices.DeleteFunc(slices.Clone(v.tools), r.knows)
+	}
+	b.accept(r, accepted)
+	return v.changed
+}
+
+func (r *record) knows(t tool) bool {
+	return slices.ContainsFunc(r.Tools[t.name], func(d definition) bool { return d.Digest == t.Digest })
+}
+
+// accept replaces the tools' older definitions, but for those that an instance still offers, and judges every view anew.
+func (b *Book) accept(r *record, tools []tool) {
+	offered := map[string]bool{}
+	for _, v := range r.views {
+		for _, t := range v.tools {
+			offered[t.Digest] = true
+		}
+	}
+	for _, t := range tools {
+		kept := slices.DeleteFunc(slices.Clone(r.Tools[t.name]), func(d definition) bool { return !offered[d.Digest] })
+		r.Tools[t.name], b.unsaved = append(kept, t.definition), true
+	}
+	for _, v := range r.views {
+		v.changed = map[string]bool{}
+		for _, t := range v.tools {
+			if !r.knows(t) {
+				v.changed[t.name] = true
+			}
+		}
+	}
+	b.save()
+}
+
+// withChanges runs use, under the lock, on what all a server's instances offer now that is not accepted.
+func (b *Book) withChanges(server *supervisor.Server, use func(*record, []tool)) {
+	b.mu.Lock()
+	clients := slices.Collect(maps.Keys(b.record(server).views))
+	b.mu.Unlock()
+	offers, rule := map[string]*supervisor.Offer{"": server.Offer("")}, server.Settings().OnChange
+	for _, client := range clients {
+		offers[client] = server.Offer(client)
+	}
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	r := b.record(server)
+	b.judge(r, rule, "", offers[""])
+	for client, offer := range offers {
+		if offer == nil || client != "" && offer == offers[""] {
+			delete(r.views, client) // it has left
+		} else {
+			b.judge(r, rule, client, offer)
+		}
+	}
+	var changed []tool
+	for _, v := range r.views {
+		for _, t := range v.tools {
+			if v.changed[t.name] && !r.knows(t) {
+				changed = append(changed, t)
+			}
+		}
+	}
+	slices.SortFunc(changed, func(a, b tool) int {
+		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.Digest, b.Digest))
+	})
+	use(r, slices.CompactFunc(changed, func(a, b tool) bool { return a.Digest == b.Digest }))
+}
+
+// Count is the number of a server's changes.
+func (b *Book) Count(server *supervisor.Server) (count int) {
+	b.withChanges(server, func(_ *record, changed []tool) { count = len(changed) })
+	return count
+}
+
+// Changes lists a server's tools that are new or differ from what was accepted.
+func (b *Book) Changes(server *supervisor.Server) []control.ToolChange {
+	var tools []tool
+	before := map[string][]byte{}
+	b.withChanges(server, func(r *record, changed []tool) {
+		tools = changed
+		for _, t := range changed {
+			if known := r.Tools[t.name]; len(known) > 0 {
+				before[t.name] = known[len(known)-1].JSON
+			}
+		}
+	})
+	changes := []control.ToolChange{}
+	for _, t := range tools {
+		changes = append(changes, control.ToolChange{
+			Tool: Visible(b.redact(t.name)), New: before[t.name] == nil, Held: server.Settings().OnChange == registry.Hold,
+			Digest: t.Digest, Diff: difference(before[t.name], t.JSON, b.redact),
+		})
+	}
+	return changes
+}
+
+// Accept accepts the changes with these digests or, if one of them is out of date, none.
+func (b *Book) Accept(server *supervisor.Server, digests []string) (err error) {
+	wanted := map[string]bool{}
+	for _, one := range digests {
+		wanted[one] = true
+	}
+	b.withChanges(server, func(r *record, changed []tool) {
+		if changed = slices.DeleteFunc(changed, func(t tool) bool { return !wanted[t.Digest] }); len(changed) < len(wanted) {
+			err = errors.New("the changes are no longer those that were shown, so nothing was accepted; review them again")
+			return
+		}
+		b.accept(r, changed)
+		err = b.saveError
+	})
+	return err
+}
+
+// Warnings say what is wrong with the file.
+func (b *Book) Warnings() (warnings []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.readError != nil {
+		warnings = append(warnings, fmt.Sprintf("%s could not be read (%v), so every tool counted as new. Check them with `perch review NAME`.", b.path, b.readError))
+	}
+	if b.saveError != nil {
+		warnings = append(warnings, b.saveError.Error())
+	}
+	return warnings
+}

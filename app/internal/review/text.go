@@ -1,0 +1,105 @@
+package review
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/tidwall/gjson"
+
+	"perch/app/control"
+)
+
+// maxIndent is the deepest JSON that is indented, since that costs the square of the depth.
+const maxIndent = 64
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// respell writes each string of some JSON in one way, after a change. Unlike
+// decoding the whole, it keeps a repeated key, which readers take differently.
+func respell(data []byte, change func(string) string) []byte {
+	return jsonString.ReplaceAllFunc(data, func(quoted []byte) []byte {
+		var text string
+		if json.Unmarshal(quoted, &text) != nil {
+			return quoted
+		}
+		var out bytes.Buffer
+		encoder := json.NewEncoder(&out)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(change(text)) // a string always encodes
+		return bytes.TrimSpace(out.Bytes())
+	})
+}
+
+// canonical is the same for JSON that differs only in key order, white space and escapes.
+func canonical(data []byte) []byte {
+	data = respell(data, func(text string) string { return text })
+	return []byte(gjson.GetBytes(data, `@pretty:{"sortKeys":true,"indent":""}|@ugly`).Raw)
+}
+
+func isDeep(data []byte) bool {
+	depth := 0
+	for _, char := range jsonString.ReplaceAll(data, nil) {
+		switch char {
+		case '{', '[':
+			if depth++; depth > maxIndent {
+				return true
+			}
+		case '}', ']':
+			depth--
+		}
+	}
+	return false
+}
+
+// Show is JSON for a person to judge: indented, with secrets hidden and nothing invisible.
+func Show(data []byte, redact func(string) string) string {
+	data = respell(data, redact)
+	var indented bytes.Buffer
+	if !isDeep(data) && json.Indent(&indented, data, "", "  ") == nil {
+		data = indented.Bytes()
+	}
+	lines := strings.Split(redact(string(data)), "\n") // a secret may be a number
+	for i, line := range lines {
+		lines[i] = Visible(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Visible spells out the characters that show as nothing or as a space, or that turn text round.
+func Visible(text string) string {
+	const brailleBlank = '\u2800'
+	var out strings.Builder
+	for _, char := range text {
+		if !unicode.IsPrint(char) || char == brailleBlank || unicode.In(char, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			fmt.Fprintf(&out, `\u{%04X}`, char)
+		} else {
+			out.WriteRune(char)
+		}
+	}
+	return out.String()
+}
+
+// difference has every line of both definitions. Before is nil for a new tool.
+func difference(before, after []byte, redact func(string) string) []control.DiffLine {
+	lines := func(definition []byte) string {
+		if definition == nil {
+			return ""
+		}
+		return strings.ReplaceAll(Show(definition, redact), `\n`, "\\n\n") + "\n" // a long description is compared by its lines
+	}
+	old, now := lines(before), lines(after)
+	diff := []control.DiffLine{}
+	unified, _ := udiff.ToUnifiedDiff("", "", old, udiff.Lines(old, now), len(old)) // fails only for edits of another text
+	marks := map[udiff.OpKind]string{udiff.Delete: "-", udiff.Insert: "+", udiff.Equal: " "}
+	for _, hunk := range unified.Hunks {
+		for _, line := range hunk.Lines {
+			diff = append(diff, control.DiffLine{Mark: marks[line.Kind], Text: strings.TrimSuffix(line.Content, "\n")})
+		}
+	}
+	return diff
+}
