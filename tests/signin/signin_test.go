@@ -14,8 +14,14 @@ import (
 	"perch/tests/internal/rig"
 )
 
+// visit follows redirects, as a browser does.
 func visit(t *testing.T, address string) int {
-	return rig.Request(t, http.MethodGet, address, "").Status
+	req, err := http.NewRequestWithContext(rig.Context(t), http.MethodGet, address, nil)
+	require.NoError(t, err)
+	resp, err := http.DefaultClient.Do(req)
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	return resp.StatusCode
 }
 
 func beginLogin(t *testing.T, perch *rig.Perch) (command *rig.Process, address string) {
