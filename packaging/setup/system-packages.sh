@@ -70,6 +70,7 @@ find_missing() {
 		need "test -x /lib/systemd/systemd" systemd systemd systemd
 		need "has Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb
 		need "has dbus-daemon" dbus dbus-daemon dbus
+		need "has gnome-keyring-daemon" gnome-keyring gnome-keyring gnome-keyring
 		need has_software_gl libgl1-mesa-dri mesa-dri-drivers mesa
 		need "has xdotool" xdotool xdotool xdotool
 		need "has xfwm4" xfwm4 xfwm4 xfwm4

@@ -14,12 +14,14 @@ type Places struct {
 	OS     string // as runtime.GOOS
 	Home   string
 	Getenv func(string) string
+	// Secret reads Perch's secret store, to recognise a server whose values have moved there. It may be nil.
+	Secret func(name string) (string, error)
 }
 
 // Here returns the places of the person who runs this program.
 func Here() (Places, error) {
 	home, err := os.UserHomeDir()
-	return Places{runtime.GOOS, home, os.Getenv}, err
+	return Places{runtime.GOOS, home, os.Getenv, nil}, err
 }
 
 // Present returns the app's config files that exist.

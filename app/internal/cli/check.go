@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"perch/app/internal/secrets"
 	"perch/registry"
 )
 
@@ -32,7 +33,7 @@ func (p *program) check() *cobra.Command {
 		Args:              takes(),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
-			verdict := judge(p.home.Registry())
+			verdict := judge(p.home.Registry(), secrets.Open(p.home.State))
 			if !p.json {
 				p.printVerdict(verdict)
 			} else if err := p.out.json(verdict); err != nil {
@@ -46,7 +47,7 @@ func (p *program) check() *cobra.Command {
 	})
 }
 
-func judge(path string) verdict {
+func judge(path string, store *secrets.Store) verdict {
 	v := verdict{Registry: path, Valid: true, Errors: []string{}, Warnings: []string{}}
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		v.missing = true
@@ -62,7 +63,7 @@ func judge(path string) verdict {
 		v.Warnings = append(v.Warnings, warning.Error())
 	}
 	userHome, _ := os.UserHomeDir()
-	sources := registry.Sources{Env: os.LookupEnv, Home: userHome, Dir: filepath.Dir(path)}
+	sources := registry.Sources{Env: os.LookupEnv, Secret: store.Lookup, Home: userHome, Dir: filepath.Dir(path)}
 	for _, server := range file.Servers {
 		// Only a warning, because the daemon's environment may differ from this one.
 		if _, err := server.TransportConfig(sources); err != nil && server.Enabled {

@@ -16,6 +16,7 @@ import (
 	"perch/app/internal/assistants"
 	"perch/app/internal/assistants/connect"
 	"perch/app/internal/launch"
+	"perch/app/internal/secrets"
 	"perch/app/internal/service"
 	"perch/registry"
 )
@@ -66,6 +67,7 @@ func completeAppID(_ *cobra.Command, args []string, _ string) (ids []string, _ c
 // connector works in this process, whose environment says where the person's apps keep their files.
 func (p *program) connector(ctx context.Context) (connect.Connector, error) {
 	places, err := assistants.Here()
+	places.Secret = secrets.Open(p.home.State).Lookup
 	ctx, cancel := context.WithTimeout(ctx, reloadPatience)
 	defer cancel()
 	status, _ := p.daemon.Status(ctx) // without a daemon, the registry gives the endpoint

@@ -15,10 +15,11 @@ import (
 	"perch/app/control"
 	"perch/app/internal/assistants"
 	"perch/app/internal/assistants/importer"
+	"perch/app/internal/secrets"
 )
 
 func (p *program) importCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, moveSecrets bool
 	var apps []string
 	for _, app := range assistants.All {
 		apps = append(apps, app.ID)
@@ -32,18 +33,29 @@ The apps' own files are not changed.
 
 Apps: ` + strings.Join(apps, ", ") + ".",
 		Example: `  perch import --dry-run
-  perch import cursor
+  perch import cursor --secrets
   perch import .mcp.json
   echo 'npx -y @modelcontextprotocol/server-memory' | perch import -`,
 		Args:              takes("[APP|FILE|-]"),
 		ValidArgsFunction: cobra.FixedCompletions(apps, cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plan, err := p.importFrom(strings.Join(args, ""), cmd.InOrStdin(), dryRun)
+			plan, err := p.importFrom(strings.Join(args, ""), cmd.InOrStdin(), dryRun || moveSecrets)
+			var moved []string
+			if err == nil && moveSecrets {
+				moved, err = p.importWithSecrets(cmd.Context(), plan, dryRun)
+			}
 			if err != nil {
 				return err
 			}
-			if err := p.printImport(plan, dryRun); err != nil || dryRun || len(plan.Servers) == 0 {
+			note := secretsNote(plan, moved, dryRun)
+			if err := p.printImport(plan, dryRun); err != nil {
 				return err
+			}
+			if note != "" && !p.json {
+				p.out.linef("%s", note)
+			}
+			if dryRun || len(plan.Servers)+len(moved) == 0 {
+				return nil
 			}
 			status, err := p.reload(cmd.Context())
 			switch {
@@ -57,6 +69,7 @@ Apps: ` + strings.Join(apps, ", ") + ".",
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would be added, and add nothing")
+	cmd.Flags().BoolVar(&moveSecrets, "secrets", false, "move token-like values, also those already in the registry, to the secret store")
 	return p.reports(cmd)
 }
 
@@ -68,6 +81,7 @@ func (p *program) importFrom(source string, stdin io.Reader, dryRun bool) (plan 
 	if err != nil {
 		return plan, err
 	}
+	places.Secret = secrets.Open(p.home.State).Lookup
 	from := control.Import{DryRun: dryRun}
 	switch _, isApp := assistants.Named(source); {
 	case isApp:

@@ -13,6 +13,7 @@ import (
 
 func (d *daemon) connector() (connect.Connector, error) {
 	places, err := assistants.Here()
+	places.Secret = d.secrets.store.Lookup
 	url, _ := d.endpoint.state() // where it should listen will do
 	return connect.Connector{Home: d.options.Home, Places: places, Endpoint: url, ToolCount: d.gateway.ToolCount}, err
 }
@@ -82,6 +83,7 @@ func (d *daemon) postImport(x *exchange) error {
 	if err != nil {
 		return err
 	}
+	places.Secret = d.secrets.store.Lookup
 	plan, err := importer.Run(places, d.options.Home.Registry(), from)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 
 	"perch/app/control"
 	"perch/app/internal/home"
+	"perch/app/internal/secrets"
 	"perch/registry"
 )
 
@@ -55,6 +56,7 @@ var checks = []struct {
 }{
 	{"registry", (*exam).checkRegistry},
 	{"permissions", (*exam).checkPermissions},
+	{"secrets", (*exam).checkSecrets},
 	{"daemon", (*exam).checkDaemon},
 	{"service", (*exam).checkService},
 	{"port", (*exam).checkPort},
@@ -70,6 +72,7 @@ type exam struct {
 	home        home.Home
 	userHome    string
 	version     string
+	store       *secrets.Store
 	registry    *registry.Registry // nil if the file is bad
 	registryErr error
 	daemon      *control.Status // nil if none answered
@@ -78,7 +81,7 @@ type exam struct {
 
 // Run examines a home. It changes nothing in it.
 func Run(ctx context.Context, h home.Home, version string) Report {
-	e := &exam{home: h, version: version, registry: registry.Default()}
+	e := &exam{home: h, version: version, store: secrets.Open(h.State), registry: registry.Default()}
 	e.userHome, _ = os.UserHomeDir() // without one there is nothing to shorten
 	if exists(h.Registry()) {
 		e.registry, e.registryErr = registry.Load(h.Registry())
@@ -97,7 +100,7 @@ func Run(ctx context.Context, h home.Home, version string) Report {
 	for i, findings := range found {
 		for _, finding := range findings {
 			finding.Check = checks[i].name
-			finding.Detail, finding.NextStep = redactor.clean(finding.Detail), redactor.shorten(finding.NextStep)
+			finding.Detail, finding.NextStep = redactor.clean(e.store.Redact(finding.Detail)), redactor.shorten(finding.NextStep)
 			report.Findings = append(report.Findings, finding)
 		}
 	}

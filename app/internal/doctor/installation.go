@@ -54,7 +54,7 @@ func (e *exam) checkPermissions(context.Context) []Finding {
 	const othersRead, othersWrite = 0o044, 0o022
 	var findings []Finding
 	h := e.home
-	for _, path := range slices.Compact([]string{h.Config, h.State, h.Registry(), h.Tokens(), h.Control()}) {
+	for _, path := range slices.Compact([]string{h.Config, h.State, h.Registry(), h.Tokens(), h.Control(), e.store.Path()}) {
 		info, err := os.Stat(path)
 		if err != nil || info.Mode()&(othersRead|othersWrite) == 0 {
 			continue

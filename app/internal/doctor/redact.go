@@ -43,8 +43,11 @@ func (e *exam) secrets() (values []string) {
 	if e.registry == nil {
 		return values
 	}
+	sources := e.sources()
+	// Whoever read a stored secret has hidden it, so the keychain need not be opened for this.
+	sources.Secret = func(string) (string, error) { return "x", nil }
 	for _, entry := range e.registry.Servers {
-		values = append(values, secretsOf(entry, e.sources())...)
+		values = append(values, secretsOf(entry, sources)...)
 	}
 	return values
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +44,7 @@ func (e *exam) checkServers(ctx context.Context) (findings []Finding) {
 func (e *exam) try(ctx context.Context) (servers []control.Server, err error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTime)
 	defer cancel()
-	trials, err := supervisor.Try(ctx, supervisor.Options{Version: e.version + "+" + rand.Text(), Sources: e.sources()}, e.registry.Servers...)
+	trials, err := supervisor.Try(ctx, supervisor.Options{Version: e.version + "+" + rand.Text(), Sources: e.sources(), Redact: e.store.Redact}, e.registry.Servers...)
 	for i, trial := range trials {
 		status := trial.Status
 		tried := control.Server{Name: e.registry.Servers[i].Name, State: control.State(status.State), Protocol: status.Protocol,
@@ -60,7 +61,7 @@ func (e *exam) try(ctx context.Context) (servers []control.Server, err error) {
 }
 
 func (e *exam) sources() registry.Sources {
-	return registry.Sources{Env: supervisor.LookupEnv, Home: e.userHome, Dir: e.userHome}
+	return registry.Sources{Env: supervisor.LookupEnv, Secret: e.store.Lookup, Home: e.userHome, Dir: e.userHome}
 }
 
 func (e *exam) judge(server control.Server) Finding {
@@ -86,7 +87,7 @@ func (e *exam) judge(server control.Server) Finding {
 // quotable leaves out a server's own words when the daemon gave it values that
 // cannot be known here, and so cannot be hidden.
 func (e *exam) quotable(server control.Server) string {
-	if e.daemon == nil || server.ErrorCode == "missing_variable" || server.ErrorCode == "command_not_found" {
+	if e.daemon == nil || slices.Contains([]string{"missing_variable", "missing_secret", "keychain_locked", "command_not_found"}, server.ErrorCode) {
 		return server.Error
 	}
 	if e.registry != nil {

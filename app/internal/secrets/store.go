@@ -226,3 +226,14 @@ func (v vault) Delete(ctx context.Context, key string) error {
 	}
 	return nil
 }
+
+// Place ends the sentence "Secrets are kept in".
+func Place(store control.Secrets) string {
+	switch {
+	case store.Store == string(File):
+		return "the owner-only file " + store.Path
+	case store.Locked:
+		return "the keychain, which is locked or out of reach"
+	}
+	return "the keychain"
+}

@@ -101,7 +101,7 @@ func Hosted(places assistants.Places, reg *registry.Registry, app assistants.App
 		}
 		for _, server := range reg.Servers {
 			showsMore := slices.ContainsFunc(e.DisabledTools, func(tool string) bool { return !server.ToolDisabled(tool) })
-			if server.Enabled && !showsMore && identity(server) == identity(e.Server) && (hosted[n.name] == "" || server.Name == e.Name) {
+			if server.Enabled && !showsMore && e.isSame(places, server) && (hosted[n.name] == "" || server.Name == e.Name) {
 				hosted[n.name] = server.Name
 			}
 		}

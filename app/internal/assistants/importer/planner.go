@@ -26,7 +26,7 @@ func newPlanner(places assistants.Places, reg *registry.Registry) *planner {
 	p := &planner{places: places, reg: reg, hosted: map[string]string{}, added: map[string]int{}}
 	p.plan = control.ImportPlan{Servers: []control.ImportedServer{}, Skipped: []control.SkippedServer{}}
 	for _, server := range slices.Backward(reg.Servers) {
-		p.hosted[identity(server)] = server.Name
+		p.hosted[identity(server)], p.hosted[filledIdentity(places, server)] = server.Name, server.Name
 	}
 	return p
 }

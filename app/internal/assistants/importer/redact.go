@@ -21,6 +21,9 @@ var (
 // Redact returns a server that is fit to show: whatever may be a secret is hidden.
 func Redact(s registry.Server) registry.Server {
 	hideParts := func(text string) string {
+		if onlyReference.MatchString(text) {
+			return text
+		}
 		return secretParts.ReplaceAllStringFunc(text, func(part string) string {
 			if strings.HasPrefix(part, "://") {
 				return "://" + hidden + "@"
