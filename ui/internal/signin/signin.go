@@ -48,7 +48,7 @@ func End(c screen.Context, server string) {
 }
 
 func (f *flow) show(height float32, content fyne.CanvasObject, buttons ...fyne.CanvasObject) {
-	f.body.Objects = []fyne.CanvasObject{container.NewVScroll(content)}
+	f.body.Objects = []fyne.CanvasObject{container.NewVScroll(look.Inset(4, content))}
 	f.box.SetButtons(append([]fyne.CanvasObject{widget.NewButton(lang.L("Cancel"), f.box.Hide)}, buttons...))
 	f.box.Resize(fyne.NewSize(520, height))
 	f.body.Refresh()

@@ -51,10 +51,15 @@ func (f *form) showProblems(problems []registry.Problem) {
 	messages := map[*field]string{}
 	var elsewhere []string
 	for _, p := range problems {
-		if one := f.field(p.Key); one == nil || one.frame.Hidden || p.Path != "" {
+		key, message := p.Key, strings.TrimPrefix(strings.TrimPrefix(p.Message, fmt.Sprintf("server %q: ", p.Server)), p.Key+": ")
+		if key == "oauth" { // a table, whose problems begin with the key in it
+			inner, _, _ := strings.Cut(message, " ")
+			key, message = "oauth."+strings.TrimSuffix(inner, ":"), strings.TrimPrefix(message, strings.TrimSuffix(inner, ":")+": ")
+		}
+		if one := f.field(key); one == nil || one.frame.Hidden || p.Path != "" {
 			elsewhere = append(elsewhere, p.Error())
 		} else if messages[one] == "" {
-			messages[one] = strings.TrimPrefix(strings.TrimPrefix(p.Message, fmt.Sprintf("server %q: ", p.Server)), p.Key+": ")
+			messages[one] = message
 		}
 	}
 	var first *field

@@ -45,3 +45,11 @@ func TestTokensCanStayInTheFile(t *testing.T) {
 	p.Tap("Leave in the file")
 	equal(t, p.arrives("web").Headers["Authorization"], "Bearer planted-one")
 }
+
+func TestAnOAuthErrorStandsBesideItsField(t *testing.T) {
+	p := editWeb(t)
+	p.fill("oauth.redirect_port", "70000")
+	p.Tap("Save")
+	p.WaitText("up to 65535")
+	equal(t, p.focused().Text, "70000")
+}
