@@ -29,7 +29,6 @@ func TestCallsOfBothErasOutliveARestartAndAreFiltered(t *testing.T) {
 	perch.Serve()
 
 	table := perch.Run("activity", "--since", "1d", "--server", "demo")
-	t.Log(table)
 	require.Equal(t, 2, strings.Count(table, "test_simple_text"), table)
 	var failed control.Activity
 	require.NoError(t, json.Unmarshal([]byte(perch.Run("activity", "--outcome", "tool_error", "--json")), &failed))

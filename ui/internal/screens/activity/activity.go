@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"perch/app/control"
@@ -31,6 +32,7 @@ type page struct {
 	list     *widget.List
 	empty    *fyne.Container
 	notices  *fyne.Container
+	body     *fyne.Container
 	content  *look.Switch
 
 	calls       []control.Activity // oldest first
@@ -60,6 +62,12 @@ func Screen(c screen.Context) fyne.CanvasObject {
 	p.empty.Hide()
 	p.content = look.NewSwitch(false, func(on bool) { p.change(func(s *registry.Activity) { s.StoreContent = on }) })
 	p.content.Disable()
+	note := look.Muted(look.Line(lang.L("They may hold private data. Turning this off erases those already kept.")))
+	note.SizeName = theme.SizeNameCaptionText
+	words := look.Lines(look.Line(lang.L("Keep arguments and results")), note)
+	top := container.NewVBox(p.notices, p.filters.content, p.overview.content)
+	bottom := container.NewVBox(widget.NewSeparator(), look.Row(words, p.content))
+	p.body = look.Border(top, bottom, nil, nil, container.NewStack(p.list, p.empty))
 
 	screen.Follow(c, c.Daemon.Registry, func(file *registry.Registry, err error) {
 		if err == nil {
@@ -76,12 +84,7 @@ func Screen(c screen.Context) fyne.CanvasObject {
 		}
 	})
 	p.follow()
-
-	words := look.Lines(look.Line(lang.L("Keep arguments and results")), look.Note(lang.L("They may hold private data. Turning this off erases those already kept.")))
-	top := container.NewVBox(p.notices, p.filters.content, p.overview.content)
-	bottom := container.NewVBox(widget.NewSeparator(), look.Row(words, p.content))
-	return look.Page(lang.L("Activity"), nil, []fyne.CanvasObject{look.Outlined(p.filters.span)},
-		look.Border(top, bottom, nil, nil, container.NewStack(p.list, p.empty)))
+	return look.Page(lang.L("Activity"), nil, []fyne.CanvasObject{look.Outlined(p.filters.span)}, p.body)
 }
 
 // listed has the newest call at the top.
@@ -114,6 +117,8 @@ func (p *page) showNotices() {
 		}
 		p.notices.Add(look.Notice(look.Warning, lang.L("Some calls are missing"), detail))
 	}
+	p.notices.Refresh() // wrapped text knows its height only once it has its width
+	p.body.Refresh()
 }
 
 // change edits the settings as they are now, not as they were last shown.

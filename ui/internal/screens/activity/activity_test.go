@@ -40,6 +40,7 @@ func TestCallsAppearLiveAndCanBeFilteredAndOpened(t *testing.T) {
 	a.WaitText("test_error_handling")
 	a.WaitText("Calls: 13")
 	a.WaitText("Errors: 1")
+	a.Wait("the switch to follow the registry", func() bool { return keep.On })
 	a.Capture("activity")
 
 	test.Type(uitest.All[*look.Entry](a)[0], "SIMPLE")

@@ -26,13 +26,13 @@ type overview struct {
 }
 
 func newOverview() *overview {
-	o := &overview{legend: columns{.35, .3, .32}.row(), axis: columns{.5, .47}.row(), chart: &chart{}}
+	o := &overview{legend: columns{.35, .34, .31}.row(), axis: columns{.84, .16}.row(), chart: &chart{}}
 	o.chart.ExtendBaseWidget(o.chart)
 	look.Bold(cell(o.legend, 0)).Importance = widget.HighImportance
 	look.Bold(cell(o.legend, 1)).Importance = widget.DangerImportance
-	look.Muted(cell(o.legend, 2)).Alignment = fyne.TextAlignTrailing
+	look.Muted(cell(o.legend, 2))
 	look.Muted(cell(o.axis, 0))
-	look.Muted(cell(o.axis, 1)).Alignment = fyne.TextAlignTrailing
+	look.Muted(cell(o.axis, 1))
 
 	shares := columns{.32, .17, .24, .24}
 	heading := shares.row()

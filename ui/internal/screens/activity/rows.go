@@ -57,7 +57,7 @@ func newCallRow() *fyne.Container {
 	row := columns{.15, .15, .15, .28, .11, .15}.row()
 	look.Muted(cell(row, 0))
 	look.Bold(cell(row, 3))
-	look.Muted(cell(row, 4)).Alignment = fyne.TextAlignTrailing
+	look.Muted(cell(row, 4))
 	return row
 }
 
