@@ -53,6 +53,12 @@ func CheckValue(value string) error {
 	return nil
 }
 
+const (
+	codeMissing = "missing_secret"
+	codeLocked  = "keychain_locked"
+	codeBadFile = "bad_secrets_file"
+)
+
 // causeError is a failure with a section in docs/troubleshooting.md.
 type causeError struct {
 	error
@@ -72,15 +78,15 @@ func missing(name string) error {
 	if err := CheckName(name); err != nil {
 		nextStep = "Correct the reference: " + err.Error() + "."
 	}
-	return &causeError{ErrNotFound, "missing_secret", nextStep, true}
+	return &causeError{ErrNotFound, codeMissing, nextStep, true}
 }
 
 func locked(reason error) error {
-	return &causeError{fmt.Errorf("%w or out of reach (%w)", ErrLocked, reason), "keychain_locked",
+	return &causeError{fmt.Errorf("%w or out of reach (%w)", ErrLocked, reason), codeLocked,
 		"Unlock the keychain, or log in to your desktop. Perch keeps trying.", false}
 }
 
 func unreadable(path string, reason error) error {
-	return &causeError{fmt.Errorf("cannot read %s: %w", path, reason), "bad_secrets_file",
+	return &causeError{fmt.Errorf("cannot read %s: %w", path, reason), codeBadFile,
 		"Restore the file, or move it away and store the secrets again.", true}
 }
