@@ -31,7 +31,7 @@ type keychain struct {
 func startKeychain(t *testing.T) *keychain {
 	dir, err := os.MkdirTemp("", "keyring") // short enough for sockets
 	rig.Check(t, err)
-	t.Cleanup(func() { os.RemoveAll(dir) })
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	k := &keychain{t: t, dir: dir, address: "unix:path=" + filepath.Join(dir, "bus")}
 	config := filepath.Join(dir, "bus.conf")
 	rig.Replace(t, config, `<busconfig><type>session</type><listen>`+k.address+`</listen>
