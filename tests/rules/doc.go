@@ -1,0 +1,2 @@
+// Package rules tests the review of changed tools and the approval of calls, end to end.
+package rules
