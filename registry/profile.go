@@ -69,7 +69,7 @@ func (r *reader) profiles(parent *node, servers []Server) (profiles []Profile) {
 			}
 		}
 		for _, problem := range slices.Concat(r.problems[problems:], r.warnings[warnings:]) {
-			p.about(problem)
+			_ = p.about(problem) // it changes the problem in place
 		}
 		profiles = append(profiles, p)
 	}
