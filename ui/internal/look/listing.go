@@ -13,7 +13,7 @@ import (
 // ListingWidth is the room in which no line of a Listing is cut off.
 const ListingWidth = 540
 
-const listingCells, listingTextSize = 64, 12
+const listingCells, listingTextSize = 58, 14
 
 // Listing is monospace text of any length. Long lines are folded, since
 // whoever judges the text must be able to see all of it.
