@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"perch/app/control"
+	"perch/tests/internal/rig"
+)
+
+func TestALegacyCallOfTwoRoundsIsRecordedOnceLikeAnyOther(t *testing.T) {
+	c := newChild(t)
+	perch := c.start(writes)
+	for era, args := range map[string]rig.Args{rig.Legacy: {"twice": 1}, rig.Modern: {}} {
+		client := perch.Connect("/mcp", era)
+		equal(t, client.Call("s__look", args), "done")
+		rig.RequireText(t, outcome(t, client, "s__send", nil), "denied")
+	}
+	c.requireCalls("look look look")
+	rig.Eventually(t, func() error {
+		var got []string
+		err := perch.Control.Activity(t.Context(), control.ActivityQuery{Last: 10}, func(calls []control.Activity) {
+			for _, call := range calls {
+				got = append(got, call.Tool+" "+string(call.Outcome))
+			}
+		})
+		if slices.Sort(got); err == nil && !slices.Equal(got, []string{"look ok", "look ok", "send denied", "send denied"}) {
+			return fmt.Errorf("recorded %q", got)
+		}
+		return err
+	})
+}
