@@ -39,8 +39,8 @@ func summarise(db *sql.DB, filter control.ActivityFilter, now time.Time) (summar
 	}
 	length := max(now.Sub(start)/periods, leastPeriod)
 	start = now.Add(-periods * length)
-	for i := range time.Duration(periods) {
-		summary.Periods = append(summary.Periods, control.ActivityPeriod{Start: start.Add(i * length)})
+	for i := range periods {
+		summary.Periods = append(summary.Periods, control.ActivityPeriod{Start: start.Add(time.Duration(i) * length)})
 	}
 
 	tallies, latencies := map[string]control.Tally{}, map[string][]float64{}
