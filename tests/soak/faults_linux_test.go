@@ -23,7 +23,11 @@ func (w *world) registry() (parts []string) {
 		if name == w.removed {
 			continue
 		}
-		lines := []string{`retry_delay = "20ms"`, fmt.Sprintf("read_timeout = %q", readTimeout),
+		patience := readTimeout
+		if w.proxies[name] == nil {
+			patience *= 5 // no child is stalled, but a call may wait while a stubborn tree is stopped
+		}
+		lines := []string{`retry_delay = "20ms"`, fmt.Sprintf("read_timeout = %q", patience),
 			fmt.Sprintf(`connect_timeout = "%ds"`, 30+w.edits[name]), fmt.Sprint("enabled = ", name != w.disabled)}
 		peer := rig.Peer{Command: []string{must(os.Executable()), "child", w.dir, name}, Env: map[string]string{"GORACE": "atexit_sleep_ms=0"}}
 		switch {
