@@ -35,6 +35,7 @@ func (p *Problem) Error() string { return p.Cause + "\n" + p.NextStep }
 const (
 	codeTimeout         = "timeout"
 	codeUnauthorized    = "unauthorized"
+	codeKeychainLocked  = "keychain_locked"
 	codeNotMCP          = "not_mcp"
 	codeWrongTransport  = "wrong_transport"
 	codeHeadersStripped = "headers_stripped"
@@ -72,11 +73,26 @@ func (s *Server) diagnose(err error, config transport.Config, starting bool) *Pr
 		return problem
 	}
 	problem := &Problem{Code: "connection_lost", Cause: err.Error(), NextStep: "If it happens again, read " + s.command("logs") + "."}
-	if !s.diagnoseSettings(problem, err) && !s.diagnoseProcess(problem, err, starting) &&
+	if !diagnoseItself(problem, err) && !s.diagnoseSettings(problem, err) && !s.diagnoseProcess(problem, err, starting) &&
 		!diagnoseHeaders(problem, err, config, starting) && !s.diagnoseProtocol(problem, err) {
-		diagnoseHTTP(problem, err, config, starting)
+		s.diagnoseHTTP(problem, err, config, starting)
 	}
+	problem.Cause = s.supervisor.options.Redact(problem.Cause)
 	return problem
+}
+
+// selfDiagnosing is an error from one of the options' hooks that knows its own cause.
+type selfDiagnosing interface {
+	error
+	Problem() (code, nextStep string, lasting bool)
+}
+
+func diagnoseItself(p *Problem, err error) bool {
+	known, ok := errors.AsType[selfDiagnosing](err)
+	if ok {
+		p.Code, p.NextStep, p.lasting = known.Problem()
+	}
+	return ok
 }
 
 func (p *Problem) set(code, nextStep string) { p.Code, p.NextStep = code, nextStep }
@@ -142,7 +158,7 @@ func (s *Server) diagnoseProcess(p *Problem, err error, starting bool) bool {
 	}
 	p.Cause = exit.Error()
 	for _, line := range exit.Output {
-		p.Cause += fmt.Sprintf("\n  %.300s", line)
+		p.Cause += fmt.Sprintf("\n  %.300s", s.supervisor.options.Redact(line))
 	}
 	return true
 }
@@ -155,7 +171,7 @@ func (s *Server) diagnoseProtocol(p *Problem, err error) bool {
 		p.lasting = true
 	case is[*noiseError](err):
 		noise, _ := errors.AsType[*noiseError](err)
-		p.Cause = noise.Error()
+		p.Cause = (&noiseError{s.supervisor.options.Redact(noise.line)}).Error() // before it is cut
 		p.set(codeNotMCP, "Check that the command starts an MCP server on stdio; some need an argument for that.")
 	case timedOut && timeout.Key == "read_timeout":
 		p.set(codeTimeout, "If it only needs longer, raise read_timeout. The call may have taken effect.")
@@ -206,13 +222,13 @@ func diagnoseHeaders(p *Problem, err error, config transport.Config, starting bo
 	return true
 }
 
-func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool) {
+func (s *Server) diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool) {
 	status, refused := errors.AsType[*transport.StatusError](err)
 	stream, cut := errors.AsType[*transport.StreamError](err)
 	op, isOp := errors.AsType[*net.OpError](err)
 	switch {
 	case refused:
-		diagnoseStatus(p, status, config, starting)
+		s.diagnoseStatus(p, status, config, starting)
 	case cut:
 		p.set("stream_cut", "Check whether the server or the network went down.")
 		if stream.Silence >= time.Second && !errors.Is(stream, io.EOF) {
@@ -240,11 +256,11 @@ func diagnoseHTTP(p *Problem, err error, config transport.Config, starting bool)
 	}
 }
 
-func diagnoseStatus(p *Problem, status *transport.StatusError, config transport.Config, starting bool) {
+func (s *Server) diagnoseStatus(p *Problem, status *transport.StatusError, config transport.Config, starting bool) {
 	p.retryAfter = status.RetryAfter
 	switch {
 	case status.Status == http.StatusUnauthorized:
-		p.set(codeUnauthorized, "Give the server a valid token under headers, as Authorization.")
+		p.set(codeUnauthorized, "Sign in with "+s.command("login")+", or give the server a valid token under headers, as Authorization.")
 	case status.Status == http.StatusForbidden:
 		p.set("forbidden", "Check that your token or account may use this server.")
 	case starting && config.Type == transport.SSE && (status.Status == http.StatusMethodNotAllowed || status.Status == http.StatusBadRequest):
