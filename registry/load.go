@@ -66,9 +66,12 @@ func (d *document) registry() (*Registry, error) {
 		return nil, err
 	}
 	r, registry := reader{document: d}, Default()
-	r.warnOfUnknown("", d.root, []string{"version", "endpoint", "servers", "profiles", "activity"})
+	r.warnOfUnknown("", d.root, []string{"version", "endpoint", "servers", "profiles", "activity", "catalog"})
 	if n := d.find("endpoint"); n != nil && r.isTable(n, "[endpoint]") {
 		r.fill("", n, registry.Endpoint.keys())
+	}
+	if n := d.find("catalog"); n != nil && r.isTable(n, "[catalog]") {
+		r.fill("", n, registry.Catalog.keys())
 	}
 	if n := d.find("activity"); n != nil && r.isTable(n, "[activity]") {
 		r.fill("", n, registry.Activity.keys())

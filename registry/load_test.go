@@ -44,7 +44,7 @@ func TestVersion1IsReadHoweverItWasSaved(t *testing.T) {
 	docs := NewServer("文档")
 	docs.Type, docs.URL = transport.SSE, "https://example.com/sse"
 	docs.Headers = map[string]string{"Authorization": "Bearer ${secret:docs}"}
-	want := &Registry{Endpoint: Endpoint{"localhost:8080", AuthNone, Stateless}, Activity: defaultActivity(), Servers: []Server{{
+	want := &Registry{Endpoint: Endpoint{"localhost:8080", AuthNone, Stateless}, Activity: defaultActivity(), Catalog: defaultCatalog(), Servers: []Server{{
 		Approve: ApproveNever, OnChange: Notify,
 		Name: "files", Type: transport.Stdio, Command: "npx", Cwd: `C:\temp\new`, Protocol: "2025-03-26",
 		Args:           []string{"-y", "server-filesystem", "~/Dökümanlar", "2.10", "true"},

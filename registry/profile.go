@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,12 +14,29 @@ type Profile struct {
 	Servers []string
 	// DisabledTools are names or globs in the merged form, SERVER__TOOL.
 	DisabledTools []string
+	ToolMode      ToolMode
+	// PinnedTools are listed even in search mode. They are written like DisabledTools.
+	PinnedTools []string
 }
+
+// ToolMode says how a profile's tools are offered.
+type ToolMode string
+
+// The values of ToolMode.
+const (
+	AllTools    ToolMode = "all"
+	SearchTools ToolMode = "search" // a tool that finds the others, and two that call them
+)
+
+// NewProfile returns a profile with every default, and no servers.
+func NewProfile(name string) Profile { return Profile{Name: name, ToolMode: AllTools} }
 
 func (p *Profile) keys() []key {
 	return []key{
 		{"servers", listField{&p.Servers, checkText}, 0},
 		{"disabled_tools", listField{&p.DisabledTools, checkText}, 0},
+		{"tool_mode", oneOf(&p.ToolMode, AllTools, SearchTools), 0},
+		{"pinned_tools", listField{&p.PinnedTools, checkText}, 0},
 	}
 }
 
@@ -33,6 +51,9 @@ func (r *Registry) Profile(name string) (Profile, bool) {
 
 // ToolDisabled reports whether the profile turns off a tool with this merged name.
 func (p Profile) ToolDisabled(name string) bool { return matchesAny(p.DisabledTools, name) }
+
+// ToolPinned reports whether search mode lists a tool with this merged name.
+func (p Profile) ToolPinned(name string) bool { return matchesAny(p.PinnedTools, name) }
 
 // about makes a problem name the profile that it concerns.
 func (p Profile) about(problem *Problem) *Problem {
@@ -53,7 +74,7 @@ func (r *reader) profiles(parent *node, servers []Server) (profiles []Profile) {
 		known[server.Name] = true
 	}
 	for _, n := range parent.children {
-		p := Profile{Name: n.name}
+		p := NewProfile(n.name)
 		if problem := p.nameProblem(); problem != nil {
 			r.note(&r.problems, n, problem)
 			continue
@@ -78,7 +99,7 @@ func (r *reader) profiles(parent *node, servers []Server) (profiles []Profile) {
 
 // profile reads one profile as it is in the file.
 func (d *document) profile(name string) (Profile, error) {
-	p, r, n := Profile{Name: name}, reader{document: d}, d.find("profiles", name)
+	p, r, n := NewProfile(name), reader{document: d}, d.find("profiles", name)
 	if n == nil {
 		return p, fmt.Errorf("profile %q: %w", name, ErrChanged)
 	}
@@ -92,6 +113,7 @@ func (d *document) profile(name string) (Profile, error) {
 // without updated it removes one. It fails with [ErrChanged] if the file's
 // profile is no longer old.
 func ChangeProfile(old, updated *Profile) Change {
+	old, updated = old.resolved(), updated.resolved()
 	return Change{func(d *document) error {
 		if old == nil && updated == nil {
 			return errors.New("a change needs an old or a new profile")
@@ -118,14 +140,24 @@ func ChangeProfile(old, updated *Profile) Change {
 	}}
 }
 
+// resolved returns a copy in which an empty mode is the default one.
+func (p *Profile) resolved() *Profile {
+	if p == nil {
+		return nil
+	}
+	filled := *p
+	filled.ToolMode = cmp.Or(p.ToolMode, AllTools)
+	return &filled
+}
+
 func (d *document) writeProfile(old *Profile, updated Profile) error {
 	path := []string{"profiles", updated.Name}
 	// An empty list of servers is written too, or the table could vanish with its last key.
-	defaults := (&Profile{Servers: []string{"\x00"}}).keys()
+	defaults := (&Profile{Servers: []string{"\x00"}, ToolMode: AllTools}).keys()
 	var err error
 	switch {
 	case old == nil:
-		old = &Profile{Servers: updated.Servers}
+		old = &Profile{Servers: updated.Servers, ToolMode: AllTools}
 		err = d.addTable(path, []setting{{"servers", list(updated.Servers)}})
 	case old.Name != updated.Name:
 		err = d.rename(d.find("profiles", old.Name), updated.Name)
@@ -136,7 +168,7 @@ func (d *document) writeProfile(old *Profile, updated Profile) error {
 	return d.setKeys(path, old.keys(), updated.keys(), defaults)
 }
 
-// renameInProfiles keeps a renamed server in its profiles, and its tools switched off there.
+// renameInProfiles keeps a renamed server in its profiles, and its tools switched off or pinned there.
 func (d *document) renameInProfiles(from, to string) error {
 	parent := d.find("profiles")
 	if parent == nil {
@@ -147,20 +179,28 @@ func (d *document) renameInProfiles(from, to string) error {
 		if err != nil {
 			return err
 		}
-		updated := Profile{old.Name, slices.Clone(old.Servers), slices.Clone(old.DisabledTools)}
+		updated := old
+		updated.Servers = slices.Clone(old.Servers)
 		for i, name := range old.Servers {
 			if name == from {
 				updated.Servers[i] = to
 			}
 		}
-		for i, pattern := range old.DisabledTools {
-			if tool, ok := strings.CutPrefix(pattern, from+"__"); ok {
-				updated.DisabledTools[i] = to + "__" + tool
-			}
-		}
+		updated.DisabledTools = renameInPatterns(old.DisabledTools, from, to)
+		updated.PinnedTools = renameInPatterns(old.PinnedTools, from, to)
 		if err := d.writeProfile(&old, updated); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func renameInPatterns(patterns []string, from, to string) []string {
+	renamed := slices.Clone(patterns)
+	for i, pattern := range patterns {
+		if tool, ok := strings.CutPrefix(pattern, from+"__"); ok {
+			renamed[i] = to + "__" + tool
+		}
+	}
+	return renamed
 }

@@ -14,6 +14,7 @@ command = "x"
 [profiles.work] # for the office
 servers = ["files"]
 disabled_tools = ["files__write_*"]
+pinned_tools = ["files__read"]
 `
 
 func editProfiles(t *testing.T, changes ...Change) (string, error) {
@@ -32,7 +33,7 @@ func TestProfilesAreReadAndTheirSlipsNamed(t *testing.T) {
 	require.True(t, work.ToolDisabled("files__write_file"))
 	require.False(t, work.ToolDisabled("files__read_file"))
 	require.Len(t, reg.Warnings, 2)
-	require.ErrorContains(t, reg.Warnings[0], `r.toml:9: profile "home": there is no server "filez"`)
+	require.ErrorContains(t, reg.Warnings[0], `r.toml:10: profile "home": there is no server "filez"`)
 	require.ErrorContains(t, reg.Warnings[1], `did you mean "disabled_tools"`)
 
 	_, err = Parse("r.toml", []byte("[profiles.work]\nservers = 'files'\n"))
@@ -40,11 +41,11 @@ func TestProfilesAreReadAndTheirSlipsNamed(t *testing.T) {
 }
 
 func TestProfileEditsTouchOnlyWhatChanged(t *testing.T) {
-	work := &Profile{"work", []string{"files"}, []string{"files__write_*"}}
-	text, err := editProfiles(t, ChangeProfile(work, &Profile{Name: "job"}), ChangeProfile(nil, &Profile{"home", work.Servers, []string{"a"}}))
+	work := &Profile{Name: "work", Servers: []string{"files"}, DisabledTools: []string{"files__write_*"}, PinnedTools: []string{"files__read"}}
+	text, err := editProfiles(t, ChangeProfile(work, &Profile{Name: "job"}), ChangeProfile(nil, &Profile{Name: "home", Servers: work.Servers, DisabledTools: []string{"a"}, ToolMode: SearchTools}))
 	require.NoError(t, err)
 	require.Contains(t, text, "[profiles.job] # for the office\nservers = []\n")
-	require.Contains(t, text, "[profiles.home]\nservers = [\"files\"]\ndisabled_tools = [\"a\"]\n")
+	require.Contains(t, text, "[profiles.home]\nservers = [\"files\"]\ndisabled_tools = [\"a\"]\ntool_mode = \"search\"\n")
 
 	text, err = editProfiles(t, ChangeProfile(work, nil))
 	require.NoError(t, err)
@@ -56,12 +57,12 @@ func TestProfileEditsTouchOnlyWhatChanged(t *testing.T) {
 	require.ErrorContains(t, err, "already")
 }
 
-func TestARenamedServerStaysInItsProfilesWithItsToolsOff(t *testing.T) {
+func TestARenamedServerStaysInItsProfilesWithItsToolsOffOrPinned(t *testing.T) {
 	old := NewServer("files")
 	old.Command = "x"
 	renamed := old
 	renamed.Name = "docs"
 	text, err := editProfiles(t, Update(old, renamed))
 	require.NoError(t, err)
-	require.Contains(t, text, "servers = [\"docs\"]\ndisabled_tools = [\"docs__write_*\"]\n")
+	require.Contains(t, text, "servers = [\"docs\"]\ndisabled_tools = [\"docs__write_*\"]\npinned_tools = [\"docs__read\"]\n")
 }

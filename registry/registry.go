@@ -19,6 +19,7 @@ import (
 type Registry struct {
 	Endpoint Endpoint
 	Activity Activity
+	Catalog  Catalog
 	Servers  []Server  // in the file's order
 	Profiles []Profile // in the file's order
 	Warnings []Problem // what was ignored, such as unknown keys
@@ -26,7 +27,10 @@ type Registry struct {
 
 // Default returns the registry of a file that sets nothing.
 func Default() *Registry {
-	return &Registry{Endpoint: Endpoint{Listen: DefaultListen, Auth: AuthToken, Mode: Stateful}, Activity: defaultActivity()}
+	return &Registry{
+		Endpoint: Endpoint{Listen: DefaultListen, Auth: AuthToken, Mode: Stateful},
+		Activity: defaultActivity(), Catalog: defaultCatalog(),
+	}
 }
 
 // Server returns the server with exactly this name.

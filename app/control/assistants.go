@@ -75,6 +75,18 @@ type ProfileEdit struct {
 	New *registry.Profile `json:"new"`
 }
 
+// ListSize is how much of an assistant's context a list of tools takes.
+type ListSize struct {
+	Tools int `json:"tools"`
+	Bytes int `json:"bytes"`
+}
+
+// ListSizes are the sizes of a profile's tool list in each mode.
+type ListSizes struct {
+	All    ListSize `json:"all"`
+	Search ListSize `json:"search"`
+}
+
 // Assistants lists every app that Perch knows, installed or not.
 func (c *Client) Assistants(ctx context.Context) ([]Assistant, error) {
 	return fetch[[]Assistant](ctx, c, http.MethodGet, "/assistants", nil)
@@ -98,4 +110,9 @@ func (c *Client) Import(ctx context.Context, from Import) (ImportPlan, error) {
 // EditProfile returns once the change is on disk and in effect.
 func (c *Client) EditProfile(ctx context.Context, edit ProfileEdit) error {
 	return c.post(ctx, "/profile", edit)
+}
+
+// ListSizes measures a profile, which need not be in the registry.
+func (c *Client) ListSizes(ctx context.Context, profile registry.Profile) (ListSizes, error) {
+	return fetch[ListSizes](ctx, c, http.MethodPost, "/profile/sizes", profile)
 }

@@ -78,5 +78,11 @@ func (h Home) DaemonLog() string { return filepath.Join(h.State, "logs", "daemon
 // ServerLogs is the folder with a log for each server.
 func (h Home) ServerLogs() string { return filepath.Join(h.State, "logs", "servers") }
 
+// Installs is the folder of the packages and bundles that Perch has installed.
+func (h Home) Installs() string { return filepath.Join(h.State, "installs") }
+
+// Catalog is the folder that caches the catalog.
+func (h Home) Catalog() string { return filepath.Join(h.Cache, "catalog") }
+
 // Lists is the folder that caches what each server offers.
 func (h Home) Lists() string { return filepath.Join(h.Cache, "lists") }
