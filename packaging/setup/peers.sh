@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs the npm packages of tests/package-lock.json, and a Node to run them.
+# Installs the npm packages of tests/package-lock.json, a Node to run them, and uv.
 set -eu
 cd "$(dirname "$0")/../.."
 
 packaging/setup/node.sh
+packaging/setup/uv.sh
 
 installed=tests/node_modules/.installed-from
 cmp -s tests/package-lock.json $installed && exit

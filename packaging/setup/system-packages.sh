@@ -1,8 +1,8 @@
 #!/bin/sh
 # Names the system packages that are missing, and installs them.
-# Usage: system-packages.sh build|test|screenshots|package|download
+# Usage: system-packages.sh build|test|screenshots|package|download|pip
 set -eu
-purpose=${1:?usage: system-packages.sh build|test|screenshots|package|download}
+purpose=${1:?usage: system-packages.sh build|test|screenshots|package|download|pip}
 
 case $(uname -s) in
 Linux) ;;
@@ -20,6 +20,7 @@ esac
 
 has() { command -v "$1" >/dev/null; }
 has_header() { echo "#include <$1>" | "$(go env CC)" -E - >/dev/null 2>&1; }
+has_pip() { python3 -m pip --version >/dev/null 2>&1; }
 has_chinese_font() { [ -n "$(fc-list :lang=zh 2>/dev/null)" ]; }
 reads_english() { tesseract --list-langs 2>/dev/null | grep -qx eng; }
 has_software_gl() { [ -n "$(find /usr/lib/ /usr/lib64/ -maxdepth 3 -name swrast_dri.so 2>/dev/null)" ]; }
@@ -44,6 +45,9 @@ find_missing() {
 	missing=
 	if [ "$purpose" = download ]; then
 		need "has curl" "curl ca-certificates" curl curl
+		return
+	elif [ "$purpose" = pip ]; then
+		need has_pip python3-pip python3-pip python-pip
 		return
 	fi
 	need "has $(go env CC)" gcc gcc gcc
@@ -77,6 +81,7 @@ find_missing() {
 		need "has import" imagemagick ImageMagick imagemagick
 		need reads_english "tesseract-ocr tesseract-ocr-eng" "tesseract tesseract-langpack-eng" "tesseract tesseract-data-eng"
 		need has_chinese_font "fontconfig fonts-droid-fallback" "fontconfig google-noto-sans-cjk-fonts" "fontconfig noto-fonts-cjk"
+		need "test -x /usr/bin/python3" python3 python3 python
 		need "has zsh" zsh zsh zsh
 		need "has fish" fish fish fish
 	fi
