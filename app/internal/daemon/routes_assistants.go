@@ -118,3 +118,11 @@ func (d *daemon) postProfile(x *exchange) error {
 	}
 	return err
 }
+
+func (d *daemon) postProfileSizes(x *exchange) error {
+	var profile registry.Profile
+	if err := x.receive(&profile); err != nil {
+		return err
+	}
+	return x.send(control.ListSizes{All: d.gateway.ListSize(profile, registry.AllTools), Search: d.gateway.ListSize(profile, registry.SearchTools)})
+}

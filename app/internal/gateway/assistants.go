@@ -41,14 +41,10 @@ func (a *access) follow(life context.Context, old *access, profiles []registry.P
 	nothing := func(name string) *profile { return &profile{Profile: registry.Profile{Name: name}} }
 
 	for _, defined := range profiles {
-		now := &profile{defined, map[string]bool{}}
-		for _, server := range defined.Servers {
-			now.servers[server] = true
-		}
 		if a.profiles[defined.Name] = old.profiles[defined.Name]; a.profiles[defined.Name] == nil {
 			a.profiles[defined.Name] = &selection{name: defined.Name}
 		}
-		point(a.profiles[defined.Name], now)
+		point(a.profiles[defined.Name], newProfile(defined))
 	}
 	for name, s := range old.profiles {
 		if a.profiles[name] == nil {

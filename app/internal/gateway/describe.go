@@ -37,17 +37,10 @@ func (g *Gateway) describe(ctx context.Context, r *request) description {
 		ctx, cancel = context.WithTimeout(ctx, instructionsWait)
 		defer cancel()
 	}
-	servers := g.members(r.route)
-	var unseen []*supervisor.Server
-	for _, server := range servers {
-		if server.Offer(r.client.ID) == nil {
-			unseen = append(unseen, server)
-		}
-	}
-	g.freshen(ctx, r, supervisor.Tools, unseen)
+	g.awaitFirstLists(ctx, r)
 
 	d := description{info: g.info, capabilities: transport.ParseObject([]byte(mergedCapabilities))}
-	for _, server := range servers {
+	for _, server := range g.members(r.route) {
 		switch offer := server.Offer(r.client.ID); {
 		case offer == nil:
 		case r.route.merged():

@@ -31,6 +31,8 @@ type request struct {
 	objectOutputs bool
 	// deserted is closed when the client's stream is, which does not cancel a legacy request. It may be nil.
 	deserted <-chan struct{}
+	// readOnly says that only a tool marked so may be called.
+	readOnly bool
 	// call is set once a tools/call has found its server.
 	call *toolCall
 }
@@ -42,6 +44,9 @@ func (g *Gateway) dispatch(ctx context.Context, r *request) *transport.Message {
 	}
 	switch r.Method {
 	case "tools/call":
+		if r.route.searches() {
+			return g.callInSearchMode(ctx, r)
+		}
 		return g.callTool(ctx, r)
 	case "prompts/get":
 		return g.getPrompt(ctx, r)
@@ -102,6 +107,12 @@ func (g *Gateway) freshen(ctx context.Context, r *request, list supervisor.List,
 	for _, wait := range waits {
 		wait(ctx)
 	}
+}
+
+// awaitFirstLists waits for the route's servers that have never been seen.
+func (g *Gateway) awaitFirstLists(ctx context.Context, r *request) {
+	unseen := slices.DeleteFunc(g.members(r.route), func(s *supervisor.Server) bool { return s.Offer(r.client.ID) != nil })
+	g.freshen(ctx, r, supervisor.Tools, unseen)
 }
 
 func (g *Gateway) list(ctx context.Context, r *request, list supervisor.List) *transport.Message {
@@ -237,6 +248,10 @@ func apology(m *transport.Message, text string) *transport.Message {
 	if m.Method != "tools/call" || m.Params.Has("task") {
 		return m.Refuse(transport.CodeInternalError, text)
 	}
+	return m.Reply(textResult(text).With("isError", json.RawMessage("true")))
+}
+
+func textResult(text string) transport.Object {
 	content := transport.Object{}.WithText("type", "text").WithText("text", text).JSON()
-	return m.Reply(transport.Object{}.With("content", transport.JoinArray([]json.RawMessage{content})).With("isError", json.RawMessage("true")))
+	return transport.Object{}.With("content", transport.JoinArray([]json.RawMessage{content}))
 }

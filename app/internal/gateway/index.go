@@ -16,6 +16,7 @@ type index struct {
 	toolCount   int
 	targets     map[supervisor.List]map[string]target // of tools and prompts
 	resources   resourceIndex
+	finder      *finder // in search mode
 }
 
 // target is a thing as its own server knows it.
@@ -77,6 +78,10 @@ func (g *Gateway) newIndex(r route, servers []*supervisor.Server, client string)
 				held = g.held(server, client, offers[i])
 			}
 			items = append(items, x.add(r, list, server, offers[i].Items(list), held)...)
+		}
+		if list == supervisor.Tools && r.searches() {
+			x.finder = newFinder(items, x.targets[list])
+			items = x.finder.listed(r)
 		}
 		x.lists[list] = transport.JoinArray(items)
 		if list == supervisor.Tools {

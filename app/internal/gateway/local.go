@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"perch/app/control"
+	"perch/registry"
 	"perch/supervisor"
 	"perch/transport"
 )
@@ -45,6 +46,15 @@ func (g *Gateway) Tools(ctx context.Context, name string) []control.Tool {
 // ToolCount is the length of a profile's tool list or, with "", of the whole list.
 func (g *Gateway) ToolCount(profile string) int {
 	return g.index(route{named: g.access.Load().profiles[profile]}, "").toolCount
+}
+
+// ListSize measures the tool list of a profile, which need not be in the registry, in one mode.
+func (g *Gateway) ListSize(defined registry.Profile, mode registry.ToolMode) control.ListSize {
+	defined.ToolMode = mode
+	r := route{named: &selection{}}
+	r.named.current.Store(newProfile(defined))
+	x := g.newIndex(r, g.members(r), "")
+	return control.ListSize{Tools: x.toolCount, Bytes: len(x.lists[supervisor.Tools])}
 }
 
 // Call runs a tool for the person, under the same rules as for an assistant.

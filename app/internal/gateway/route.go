@@ -35,6 +35,14 @@ type profile struct {
 	servers map[string]bool
 }
 
+func newProfile(defined registry.Profile) *profile {
+	p := &profile{defined, map[string]bool{}}
+	for _, server := range defined.Servers {
+		p.servers[server] = true
+	}
+	return p
+}
+
 func (s *selection) profile() *profile {
 	if s == nil {
 		return nil
@@ -45,6 +53,8 @@ func (s *selection) profile() *profile {
 func (p *profile) includes(server string) bool { return p == nil || p.servers[server] }
 
 func (p *profile) hasRules() bool { return p != nil && len(p.DisabledTools) > 0 }
+
+func (p *profile) searches() bool { return p != nil && p.ToolMode == registry.SearchTools }
 
 func (r route) merged() bool { return r.server == "" }
 
@@ -59,6 +69,18 @@ func (r route) hasRules() bool { return r.named.profile().hasRules() || r.bound.
 func (r route) disables(server, tool, merged string) bool {
 	return slices.ContainsFunc([]*profile{r.named.profile(), r.bound.profile()}, func(p *profile) bool {
 		return p.hasRules() && (p.ToolDisabled(server+separator+tool) || merged != "" && p.ToolDisabled(merged))
+	})
+}
+
+// searches reports whether the route offers its tools through a search. One server's own route never does.
+func (r route) searches() bool {
+	return r.merged() && (r.named.profile().searches() || r.bound.profile().searches())
+}
+
+// pins reports whether search mode lists a tool all the same, by its plain or its merged name.
+func (r route) pins(server, tool, merged string) bool {
+	return slices.ContainsFunc([]*profile{r.named.profile(), r.bound.profile()}, func(p *profile) bool {
+		return p != nil && (p.ToolPinned(server+separator+tool) || p.ToolPinned(merged))
 	})
 }
 

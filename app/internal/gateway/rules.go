@@ -70,6 +70,9 @@ func (g *Gateway) applyRules(ctx context.Context, r *request, to target) *transp
 	switch tool := offer.Tool(to.name); {
 	case tool == nil && settings.OnChange == registry.Hold:
 		return deny(`is not in its server's list, so it cannot have been reviewed (on_change = "hold")`)
+	case r.readOnly && !isReadOnly(to.definition(r.client.ID)):
+		r.endsAs(control.Denied)
+		return apology(r.Message, fmt.Sprintf("The tool %.200q is not marked read-only, so it did not run. Use %s.", r.Params.Text("name"), callAnyTool))
 	case tool == nil:
 	case g.held(to.server, r.client.ID, offer)[to.name]:
 		return deny(fmt.Sprintf("is new or has changed, and is held until the user accepts it in Perch's window or with `perch review %s`", to.server.Name()))
@@ -88,7 +91,7 @@ func (g *Gateway) applyRules(ctx context.Context, r *request, to target) *transp
 // definition, a remembered one will not do: the instance that is to answer is started first.
 func (g *Gateway) learnDefinition(ctx context.Context, r *request, server *supervisor.Server) error {
 	settings := server.Settings()
-	matters := settings.OnChange == registry.Hold || settings.Approve == registry.ApproveWrites
+	matters := r.readOnly || settings.OnChange == registry.Hold || settings.Approve == registry.ApproveWrites
 	if matters && (settings.Scope == registry.PerClient || server.Status().State != supervisor.Running) {
 		list := &transport.Message{ID: r.ID, Method: supervisor.Tools.Method(), Params: transport.Object{}}
 		if _, err := server.Call(ctx, &supervisor.Call{Request: list, Client: r.client, Caller: r.caller}); err != nil {
@@ -117,8 +120,11 @@ func (t target) definition(client string) json.RawMessage {
 
 func needsApproval(to target, client string) bool {
 	rule := to.server.Settings().Approve
-	return rule == registry.ApproveAlways ||
-		rule == registry.ApproveWrites && !transport.ParseObject(to.definition(client)).Object("annotations").Flag("readOnlyHint")
+	return rule == registry.ApproveAlways || rule == registry.ApproveWrites && !isReadOnly(to.definition(client))
+}
+
+func isReadOnly(definition json.RawMessage) bool {
+	return transport.ParseObject(definition).Object("annotations").Flag("readOnlyHint")
 }
 
 var errDeserted = errors.New("the connection closed while the call waited for approval. Make the call again")

@@ -78,7 +78,7 @@ func inspect(one *control.Assistant, app assistants.App, file fileRecord) {
 func (c Connector) limits(app assistants.App, profile string) (warnings []string) {
 	if app.ToolCap > 0 && c.ToolCount != nil {
 		if count := c.ToolCount(profile); count > app.ToolCap {
-			warnings = append(warnings, fmt.Sprintf("%s takes %d tools at the most, and is offered %d. Connect it to a profile with fewer.",
+			warnings = append(warnings, fmt.Sprintf("%s takes %d tools at the most, and is offered %d. Connect it to a profile with fewer, or with tool_mode = \"search\".",
 				app.Name, app.ToolCap, count))
 		}
 	}
