@@ -117,7 +117,7 @@ func (t *Tray) windowItems(view session.View) []*fyne.MenuItem {
 	copyEndpoint := item(lang.L("Copy endpoint address"), t.copyEndpoint)
 	copyEndpoint.Disabled = view.Status.Endpoint == "" || view.Status.EndpointError != ""
 	return []*fyne.MenuItem{
-		item(lang.L("Open Perch"), t.Open), add, copyEndpoint,
+		item(lang.L("Open Perch"), t.Open), add, item(lang.L("Activity"), t.opens(screen.Activity, "")), copyEndpoint,
 		item(lang.L("Open the servers file"), func() { t.window.OpenFile(t.session.Host.Registry()) }),
 	}
 }

@@ -72,11 +72,12 @@ func TestTheMenuOpensScreensAndCopiesTheEndpoint(t *testing.T) {
 	d.click("go —", "Show details")
 	d.click("go —", "Show log")
 	d.click("Add server")
+	d.click("Activity")
 	d.click("Open Perch")
 	d.click("Open the servers file")
 	d.click("Copy endpoint address")
-	want := []screen.Place{{Page: screen.Server, Server: "go"}, {Page: screen.ServerLog, Server: "go"}, {Page: screen.AddServer}}
-	if !slices.Equal(d.Shell.Places, want) || d.window.shown != 4 || !slices.Equal(d.Shell.Opened, []string{d.Registry()}) {
+	want := []screen.Place{{Page: screen.Server, Server: "go"}, {Page: screen.ServerLog, Server: "go"}, {Page: screen.AddServer}, {Page: screen.Activity}}
+	if !slices.Equal(d.Shell.Places, want) || d.window.shown != 5 || !slices.Equal(d.Shell.Opened, []string{d.Registry()}) {
 		t.Errorf("went to %v, showed the window %d times, opened %q", d.Shell.Places, d.window.shown, d.Shell.Opened)
 	}
 	if got := d.desktop.Clipboard().Content(); got != d.Session.View().Status.Endpoint || got == "" {
