@@ -1,11 +1,32 @@
 // Package toolsearch ranks tools by how well their definitions match a query.
+// It knows no vocabulary beyond an English stemmer and its stop words.
 package toolsearch
 
 import (
-	"cmp"
 	"encoding/json"
+	"maps"
+	"math"
 	"slices"
 )
+
+// saturation is BM25's k1: how soon repeating a word stops adding to a score.
+const saturation = 1.4
+
+// weight gives what a word counts in the field, and BM25's b: how much of that
+// it loses in a longer text.
+func (f field) weight() (weight, b float64) {
+	switch f {
+	case serverField:
+		return 2, 0.5
+	case nameField:
+		return 4, 0.5
+	case descriptionField:
+		return 1, 0.75
+	case parameterField:
+		return 0.5, 0.75
+	}
+	return 0.3, 0.75
+}
 
 // Tool is one entry of a server's tool list.
 type Tool struct {
@@ -15,34 +36,105 @@ type Tool struct {
 }
 
 // Index never changes once built, so it is safe for concurrent use.
-type Index struct{ postings map[string][]int }
+type Index struct {
+	tools      []names
+	postings   map[string][]posting // by stem or pair, in the order of the tools
+	vocabulary []string             // the stems, sorted
+}
 
-// New indexes tools.
+// names are the ways to ask for a tool by name.
+type names struct{ own, full, foldedOwn, foldedFull string }
+
+// posting is a term's occurrence in a tool.
+type posting struct {
+	tool int
+	evidence
+}
+
+// evidence is what one term, or a whole query, says for a tool.
+type evidence struct {
+	score     float64
+	nameShare float64 // how much of the tool's name it makes up, from 0 to 1
+}
+
+// document is a tool's terms.
+type document [fieldCount]terms
+
+// New indexes tools by BM25F, in time and memory linear in their number.
 func New(tools []Tool) *Index {
-	x := &Index{postings: map[string][]int{}}
-	s := stemmer{}
+	x := &Index{postings: map[string][]posting{}}
+	documents := make([]document, len(tools))
+	stemmer := stemmer{}
+	vocabulary := map[string]bool{}
+	var meanLength [fieldCount]float64
 	for i, tool := range tools {
-		for _, text := range fieldsOf(tool) {
-			for _, stem := range slices.Compact(slices.Sorted(slices.Values(s.stems(string(text))))) {
-				x.postings[stem] = append(x.postings[stem], i)
+		full := tool.Server + "__" + tool.Name
+		x.tools = append(x.tools, names{tool.Name, full, fold(tool.Name), fold(full)})
+		for f, text := range fieldsOf(tool) {
+			documents[i][f] = stemmer.terms(string(text))
+			meanLength[f] += float64(len(documents[i][f].stems)) / float64(len(tools))
+			for _, stem := range documents[i][f].stems {
+				vocabulary[stem] = true
 			}
 		}
 	}
+	x.vocabulary = slices.Sorted(maps.Keys(vocabulary))
+	for i := range documents {
+		for term, n := range documents[i].frequencies(meanLength) {
+			x.postings[term] = append(x.postings[term], posting{i, evidence{score: n / (n + saturation)}})
+		}
+	}
+	x.weigh(documents, x.rarities(tools))
 	return x
 }
 
-// Search gives the positions of up to limit matching tools, best first.
-func (x *Index) Search(query string, limit int) []int {
-	scores := map[int]float64{}
-	var found []int
-	for _, stem := range (stemmer{}).stems(clip(query, 1024)) {
-		for _, i := range x.postings[stem] {
-			if scores[i] == 0 {
-				found = append(found, i)
-			}
-			scores[i] += 1 / float64(len(x.postings[stem]))
+// frequencies counts each term, weighted by the fields that it is in.
+func (d *document) frequencies(meanLength [fieldCount]float64) map[string]float64 {
+	frequencies := map[string]float64{}
+	for f, terms := range d {
+		weight, b := field(f).weight()
+		for _, term := range slices.Concat(terms.stems, terms.pairs) {
+			frequencies[term] += weight / (1 - b + b*float64(len(terms.stems))/meanLength[f])
 		}
 	}
-	slices.SortFunc(found, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-	return found[:max(0, min(limit, len(found)))]
+	return frequencies
+}
+
+// rarities gives each term's inverse frequency, averaged over tools and servers:
+// a word in all fifty tools of one server, and nowhere else, still says a lot.
+func (x *Index) rarities(tools []Tool) map[string]float64 {
+	inverse := func(n, of int) float64 { return math.Log(float64(of+1) / (float64(n) + 0.5)) }
+	servers := map[string]bool{}
+	for _, tool := range tools {
+		servers[tool.Server] = true
+	}
+	rarities := make(map[string]float64, len(x.postings))
+	for term, postings := range x.postings {
+		using := map[string]bool{}
+		for _, p := range postings {
+			using[tools[p.tool].Server] = true
+		}
+		rarities[term] = (inverse(len(postings), len(tools)) + inverse(len(using), len(servers))) / 2
+	}
+	return rarities
+}
+
+// weigh makes rare terms count more, in scores and in shares of a name.
+func (x *Index) weigh(documents []document, rarities map[string]float64) {
+	shares := make([]map[string]float64, len(documents))
+	for i := range documents {
+		name, total := documents[i][nameField].stems, 0.0
+		for _, stem := range name {
+			total += rarities[stem]
+		}
+		shares[i] = map[string]float64{}
+		for _, stem := range name {
+			shares[i][stem] += rarities[stem] / total
+		}
+	}
+	for term, postings := range x.postings {
+		for i, p := range postings {
+			postings[i].evidence = evidence{p.score * rarities[term], shares[p.tool][term]}
+		}
+	}
 }

@@ -80,15 +80,31 @@ func (s stemmer) stem(word string) string {
 	return stem
 }
 
-// stems gives the stems of the words of text, without English stop words.
-func (s stemmer) stems(text string) []string {
-	var stems []string
-	for _, word := range words(text) {
-		if !english.IsStopWord(word) {
-			stems = append(stems, s.stem(word))
+// terms is what a text is matched by.
+type terms struct {
+	// stems leave out English stop words.
+	stems []string
+	// pairs join each of those words with the word after it. That finds phrases,
+	// Chinese words, "mind map" in "mindmap", and tells "turn on" from "turn off".
+	pairs []string
+}
+
+func (s stemmer) terms(text string) terms {
+	var t terms
+	all := words(text)
+	for i, word := range all {
+		if english.IsStopWord(word) {
+			continue
+		}
+		t.stems = append(t.stems, s.stem(word))
+		if i+1 < len(all) {
+			t.pairs = append(t.pairs, s.stem(word+all[i+1]))
 		}
 	}
-	return stems
+	return t
 }
+
+// fold is the same for read_file, readFile and "Read file".
+func fold(name string) string { return strings.Join(words(clip(name, maxQuery)), "") }
 
 func clip(text string, size int) string { return text[:min(len(text), size)] }
