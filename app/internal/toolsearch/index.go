@@ -93,7 +93,11 @@ func (d *document) frequencies(meanLength [fieldCount]float64) map[string]float6
 	frequencies := map[string]float64{}
 	for f, terms := range d {
 		weight, b := field(f).weight()
-		for _, term := range slices.Concat(terms.stems, terms.pairs) {
+		counted := slices.Concat(terms.stems, terms.pairs)
+		if field(f) == nameField {
+			counted = append(counted, terms.stopPairs...)
+		}
+		for _, term := range counted {
 			frequencies[term] += weight / (1 - b + b*float64(len(terms.stems))/meanLength[f])
 		}
 	}

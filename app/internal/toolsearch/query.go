@@ -42,7 +42,7 @@ func (x *Index) parse(query string) [][]reading {
 	for _, stem := range firstDistinct(terms.stems) {
 		pieces = append(pieces, x.readings(stem))
 	}
-	for _, pair := range firstDistinct(terms.pairs) {
+	for _, pair := range firstDistinct(slices.Concat(terms.pairs, terms.stopPairs)) {
 		weight := phraseWeight
 		if _, isWord := slices.BinarySearch(x.vocabulary, pair); isWord || isUnspaced(pair) {
 			weight = 1

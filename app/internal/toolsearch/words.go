@@ -85,8 +85,11 @@ type terms struct {
 	// stems leave out English stop words.
 	stems []string
 	// pairs join each of those words with the word after it. That finds phrases,
-	// Chinese words, "mind map" in "mindmap", and tells "turn on" from "turn off".
+	// Chinese words, and "mind map" in "mindmap".
 	pairs []string
+	// stopPairs are the pairs that end in a stop word. They are noise in prose,
+	// but in a name they tell turn_on from turn_off.
+	stopPairs []string
 }
 
 func (s stemmer) terms(text string) terms {
@@ -97,8 +100,13 @@ func (s stemmer) terms(text string) terms {
 			continue
 		}
 		t.stems = append(t.stems, s.stem(word))
-		if i+1 < len(all) {
-			t.pairs = append(t.pairs, s.stem(word+all[i+1]))
+		if i+1 == len(all) {
+			break
+		}
+		if next := all[i+1]; english.IsStopWord(next) {
+			t.stopPairs = append(t.stopPairs, s.stem(word+next))
+		} else {
+			t.pairs = append(t.pairs, s.stem(word+next))
 		}
 	}
 	return t
