@@ -97,6 +97,9 @@ func (f *finder) describeServers() string {
 }
 
 func (f *finder) search(query string, limit int) []findable {
+	if i := slices.IndexFunc(f.tools, func(tool findable) bool { return tool.merged == query }); i >= 0 {
+		query = f.tools[i].server.Name() + separator + f.tools[i].name // the ranking knows no shortened names
+	}
 	var found []findable
 	for _, i := range f.ranking().Search(query, limit) {
 		found = append(found, f.tools[i])
