@@ -24,6 +24,11 @@ func NewColumn(parts ...fyne.CanvasObject) *Column {
 // Set replaces the parts.
 func (c *Column) Set(parts ...fyne.CanvasObject) {
 	c.parts.Objects = parts
+	c.Relayout()
+}
+
+// Relayout makes room for parts whose height has changed.
+func (c *Column) Relayout() {
 	c.parts.Refresh() // wrapped text knows its height only once it has its width
 	c.Content.Refresh()
 	c.Refresh()
@@ -62,4 +67,15 @@ func Footer(buttons ...fyne.CanvasObject) *fyne.Container {
 // Primary is the button for the expected next step.
 func Primary(label string, tapped func()) *widget.Button {
 	return &widget.Button{Text: label, Importance: widget.HighImportance, OnTapped: tapped}
+}
+
+// Enable switches controls on or off.
+func Enable(on bool, controls ...fyne.Disableable) {
+	for _, control := range controls {
+		if on {
+			control.Enable()
+		} else {
+			control.Disable()
+		}
+	}
 }

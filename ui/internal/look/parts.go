@@ -119,7 +119,7 @@ type Field struct {
 func NewField(label, hint string, input fyne.CanvasObject) *Field {
 	f := &Field{hint: hint, note: Paragraph("")}
 	f.note.SizeName = theme.SizeNameCaptionText
-	f.Container = container.New(layout.NewCustomPaddedVBoxLayout(-2), &widget.Label{Text: label, TextStyle: fyne.TextStyle{Bold: true}}, input, f.note)
+	f.Container = container.New(layout.NewCustomPaddedVBoxLayout(-2), Bold(Line(label)), input, f.note)
 	f.SetError("")
 	return f
 }

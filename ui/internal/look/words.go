@@ -1,10 +1,36 @@
 package look
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2/lang"
+	"github.com/charmbracelet/x/ansi"
 
 	"perch/app/control"
 )
+
+// Flow makes one short paragraph of text that may have many lines.
+func Flow(text string, cells int) string {
+	return ansi.Truncate(strings.Join(strings.Fields(ansi.Strip(text)), " "), cells, "…")
+}
+
+// WayName says what kind of thing a catalog entry offers.
+func WayName(kind string) string {
+	switch kind {
+	case "npm":
+		return lang.L("Node.js package")
+	case "pypi":
+		return lang.L("Python package")
+	case "oci":
+		return lang.L("Docker container")
+	case "mcpb":
+		return lang.L("Bundle")
+	case "remote":
+		return lang.L("Web service")
+	default:
+		return Flow(kind, 20)
+	}
+}
 
 // StateName is a state as a person says it.
 func StateName(state control.State) string {

@@ -4,10 +4,13 @@ package screen
 
 import (
 	"context"
+	"errors"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/widget"
 
+	"perch/app/control"
 	"perch/ui/internal/session"
 )
 
@@ -40,6 +43,10 @@ const (
 	Profiles
 	EditProfile
 	Activity
+	Catalog
+	InstallEntry
+	InstallBundle
+	ConvertServer
 )
 
 // Place is a screen, and what it shows.
@@ -47,6 +54,16 @@ type Place struct {
 	Page         Page
 	Server, Tool string
 	App, Profile string
+	Bundle       string // the path of a file
+	Entry        *control.CatalogEntry
+	Search       *Search // the one that led here, which Back returns to
+}
+
+// Search is a search of the catalog, as the person left it.
+type Search struct {
+	Text    string
+	Results control.CatalogResults
+	Offset  float32 // how far the list was scrolled
 }
 
 // Shell is the window around a screen.
@@ -79,6 +96,22 @@ func (c Context) Change(what string, work func(context.Context) error, then func
 
 // Link returns a function that leaves for a place, as a button needs.
 func (c Context) Link(place Place) func() { return func() { c.Shell.Go(place) } }
+
+// Spinner turns until ctx ends.
+func (c Context) Spinner(ctx context.Context) fyne.CanvasObject {
+	spinner := widget.NewActivity()
+	spinner.Start()
+	context.AfterFunc(ctx, func() { c.OnUI(context.WithoutCancel(ctx), spinner.Stop) })
+	return spinner
+}
+
+// Cause is an error as the window says it. The client's own advice is for a terminal.
+func Cause(err error) string {
+	if errors.Is(err, control.ErrNotRunning) {
+		return lang.L("Perch is not running. Start it, and try again.")
+	}
+	return err.Error()
+}
 
 // RestartDaemon replaces the daemon with one of the installed version, and says why if it cannot.
 func RestartDaemon(s *session.Session, shell Shell) {

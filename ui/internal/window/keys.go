@@ -14,6 +14,7 @@ func (w *Window) setMenu() {
 	closeItem.IsQuit = true // or Fyne adds a Quit that does not ask about the servers
 	file := fyne.NewMenu(lang.L("File"),
 		w.item(lang.L("Add server"), screen.Key(fyne.KeyN), func() { w.Go(screen.Place{Page: screen.AddServer}) }),
+		w.item(lang.L("Install a bundle…"), nil, w.pickBundle),
 		w.item(lang.L("Open the servers file"), nil, func() { w.OpenFile(w.session.Host.Registry()) }),
 		fyne.NewMenuItemSeparator(), closeItem)
 	view := fyne.NewMenu(lang.L("View"))

@@ -2,7 +2,6 @@ package window
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -17,8 +16,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"perch/app/control"
 	"perch/ui/internal/look"
+	"perch/ui/internal/screen"
 )
 
 const toastTime, actionToastTime = 4 * time.Second, 15 * time.Second
@@ -51,11 +50,7 @@ func (w *Window) Fail(what string, err error) {
 	if !w.visible {
 		w.Show()
 	}
-	cause := err.Error()
-	if errors.Is(err, control.ErrNotRunning) {
-		cause = lang.L("Perch is not running. Start it, and try again.")
-	}
-	w.explain(what, cause)
+	w.explain(what, screen.Cause(err))
 }
 
 func (w *Window) explain(title, detail string) {

@@ -8,8 +8,10 @@ import (
 	"perch/ui/internal/screen"
 	"perch/ui/internal/screens/activity"
 	"perch/ui/internal/screens/assistants"
+	"perch/ui/internal/screens/catalog"
 	"perch/ui/internal/screens/form"
 	"perch/ui/internal/screens/importing"
+	"perch/ui/internal/screens/install"
 	"perch/ui/internal/screens/profiles"
 	"perch/ui/internal/screens/server"
 	"perch/ui/internal/screens/servers"
@@ -31,6 +33,7 @@ func sections() []section {
 		{screen.Assistants, lang.L("Assistants"), theme.ComputerIcon(), fyne.Key2},
 		{screen.Profiles, lang.L("Profiles"), theme.ListIcon(), fyne.Key3},
 		{screen.Activity, lang.L("Activity"), theme.HistoryIcon(), fyne.Key4},
+		{screen.Catalog, lang.L("Catalog"), theme.SearchIcon(), fyne.Key5},
 		{screen.Settings, lang.L("Settings"), theme.SettingsIcon(), fyne.KeyComma},
 	}
 }
@@ -72,6 +75,17 @@ var routes = map[screen.Page]route{
 	screen.EditProfile: {parent: screen.Profiles, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
 		return profiles.Editor(c, p.Profile)
 	}},
+
+	screen.Catalog: {parent: screen.Catalog, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return catalog.Screen(c, p.Search)
+	}},
+	screen.InstallEntry: {parent: screen.Catalog, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return install.Entry(c, *p.Entry, p.Search)
+	}},
+	screen.InstallBundle: {parent: screen.Catalog, build: func(c screen.Context, p screen.Place) fyne.CanvasObject {
+		return install.Bundle(c, p.Bundle)
+	}},
+	screen.ConvertServer: {parent: screen.Server, build: ofServer(install.Convert)},
 }
 
 func whole(build func(screen.Context) fyne.CanvasObject) func(screen.Context, screen.Place) fyne.CanvasObject {

@@ -51,6 +51,7 @@ func New(ctx context.Context, app fyne.App, s *session.Session) *Window {
 	w.window.SetPadded(false)
 	w.window.SetContent(container.NewBorder(nil, nil, w.sidebar.content, nil, content))
 	w.window.Canvas().SetOnTypedKey(w.typedKey)
+	w.window.SetOnDropped(func(_ fyne.Position, files []fyne.URI) { w.dropped(files) })
 	w.window.Resize(fyne.NewSize(920, 640))
 	s.Observe(ctx, w.observe)
 	return w
@@ -135,7 +136,7 @@ func (w *Window) hasUnsaved() bool { return w.unsaved != nil && w.unsaved() }
 
 func (w *Window) back() {
 	if parent := routes[w.place.Page].parent; parent != w.place.Page {
-		w.Go(screen.Place{Page: parent, Server: w.place.Server})
+		w.Go(screen.Place{Page: parent, Server: w.place.Server, Search: w.place.Search})
 	}
 }
 

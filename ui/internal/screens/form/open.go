@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/widget"
 
 	"perch/app/control"
 	"perch/registry"
@@ -20,7 +21,8 @@ type named struct{ Name string }
 
 // Add is the form for a new server.
 func Add(c screen.Context) fyne.CanvasObject {
-	return look.Page(lang.L("Add a server"), leaveFor(c, screen.Place{Page: screen.Servers}), nil, newForm(c, registry.NewServer(""), false).content)
+	find := []fyne.CanvasObject{widget.NewButton(lang.L("Find one in the catalog"), c.Link(screen.Place{Page: screen.Catalog}))}
+	return look.Page(lang.L("Add a server"), leaveFor(c, screen.Place{Page: screen.Servers}), find, newForm(c, registry.NewServer(""), false).content)
 }
 
 // Edit is the form for a server that exists.

@@ -4,9 +4,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
@@ -115,15 +113,5 @@ func (f *form) reveal(object fyne.CanvasObject) {
 
 // folderButton opens a folder picker.
 func (f *form) folderButton(label string, chosen func(path string)) *widget.Button {
-	return widget.NewButtonWithIcon(label, theme.FolderOpenIcon(), func() {
-		picker := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-			if err != nil {
-				f.Shell.Fail(lang.L("The folder could not be opened"), err)
-			} else if folder != nil {
-				chosen(folder.Path())
-			}
-		}, f.Window)
-		picker.Show()
-		picker.Resize(f.Window.Canvas().Size().SubtractWidthHeight(64, 64))
-	})
+	return widget.NewButtonWithIcon(label, theme.FolderOpenIcon(), func() { f.PickFolder(chosen) })
 }

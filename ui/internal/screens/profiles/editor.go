@@ -28,12 +28,15 @@ type editor struct {
 	finished bool
 
 	choices     []string // every server, and any that the profile names in vain
-	chosen, off []string // servers, and tools by their merged names
+	chosen      []string
+	off, pinned []string // tools, by their merged names
 	shown       []control.Tool
+	modes       *modes
 
 	content, toolCard      fyne.CanvasObject
 	name, search, patterns *look.Entry
-	nameField              *look.Field
+	pinPatterns            *look.Entry
+	nameField, pinField    *look.Field
 	count, noTools         *widget.Label
 	serverList, toolList   *widget.List
 	saveButton             *widget.Button
@@ -74,16 +77,12 @@ func newEditor(c screen.Context, s stock, profile registry.Profile) *editor {
 	if profile.Name != "" {
 		e.old = &profile
 	}
-	// What no switch stands for is shown as text, so that nothing is kept unseen.
-	var patterns []string
-	for _, entry := range profile.DisabledTools {
-		if slices.ContainsFunc(s.tools, func(tool control.Tool) bool { return tool.MergedName == entry }) {
-			e.off = append(e.off, entry)
-		} else {
-			patterns = append(patterns, entry)
-		}
-	}
-	e.name.Text, e.patterns.Text, e.search.Search = profile.Name, strings.Join(patterns, ", "), true
+	e.pinPatterns = look.NewEntry("files__read_*")
+	e.off, e.patterns.Text = s.split(profile.DisabledTools)
+	e.pinned, e.pinPatterns.Text = s.split(profile.PinnedTools)
+	e.name.Text, e.search.Search = profile.Name, true
+	e.modes = newModes(c, profile.ToolMode, e.showMode)
+	e.pinPatterns.OnChanged = func(string) { e.showTools() }
 	e.name.OnSubmitted = func(string) { e.save() }
 	e.patterns.OnChanged = func(string) { e.showTools() }
 	e.search.OnChanged = func(string) { e.showTools(); e.toolList.ScrollToOffset(0) }
@@ -96,15 +95,37 @@ func newEditor(c screen.Context, s stock, profile registry.Profile) *editor {
 	return e
 }
 
+// split tells the tools that a row stands for from the rest, which are shown as text so that nothing is kept unseen.
+func (s stock) split(entries []string) (tools []string, text string) {
+	var patterns []string
+	for _, entry := range entries {
+		if slices.ContainsFunc(s.tools, func(tool control.Tool) bool { return tool.MergedName == entry }) {
+			tools = append(tools, entry)
+		} else {
+			patterns = append(patterns, entry)
+		}
+	}
+	return tools, strings.Join(patterns, ", ")
+}
+
 func (e *editor) layOut() {
 	e.nameField = look.NewField(lang.L("Name"), "", e.name)
 	patterns := look.NewField(lang.L("Also switch off"), lang.L("Names or patterns, with commas between them. They also cover tools that come later."), e.patterns)
+	e.pinField = look.NewField(lang.L("Also pin"), lang.L("The app is given pinned tools at once, and finds the others by searching."), e.pinPatterns)
+	e.pinField.Hidden = !e.modes.searching()
 	e.saveButton = look.Primary(lang.L("Save"), e.save)
 	remove := widget.NewButton(lang.L("Remove"), e.remove)
 	remove.Hidden = e.old == nil
 	buttons := look.Footer(remove, layout.NewSpacer(), widget.NewButton(lang.L("Cancel"), e.Link(screen.Place{Page: screen.Profiles})), e.saveButton)
 	lists := container.New(layout.NewCustomPaddedLayout(6, 0, 0, 0), look.Border(nil, nil, e.serversCard(), nil, e.toolsCard()))
-	e.content = look.Border(e.nameField.Container, container.NewVBox(patterns.Container, buttons), nil, nil, lists)
+	top := container.NewGridWithColumns(2, e.nameField.Container, look.NewField(lang.L("What the app is given"), "", e.modes.choice).Container)
+	e.content = look.Border(top, container.NewVBox(container.NewGridWithRows(1, patterns.Container, e.pinField.Container), buttons), nil, nil, lists)
+}
+
+func (e *editor) showMode() {
+	e.pinField.Hidden = !e.modes.searching()
+	e.content.Refresh() // wrapped text knows its height only once it has its width
+	e.content.Refresh()
 }
 
 func (e *editor) restock(s stock) {
@@ -115,11 +136,12 @@ func (e *editor) restock(s stock) {
 	slices.Sort(e.choices)
 	e.choices = slices.Compact(e.choices)
 	e.serverList.Refresh()
+	e.modes.forget()
 	e.showTools()
 }
 
-func (e *editor) typedPatterns() (patterns []string) {
-	for _, pattern := range strings.FieldsFunc(e.patterns.Text, func(r rune) bool { return r == ',' || r == '，' }) {
+func typedPatterns(box *look.Entry) (patterns []string) {
+	for _, pattern := range strings.FieldsFunc(box.Text, func(r rune) bool { return r == ',' || r == '，' }) {
 		if pattern = strings.TrimSpace(pattern); pattern != "" {
 			patterns = append(patterns, pattern)
 		}
@@ -128,7 +150,10 @@ func (e *editor) typedPatterns() (patterns []string) {
 }
 
 func (e *editor) draft() registry.Profile {
-	return registry.Profile{Name: strings.TrimSpace(e.name.Text), Servers: slices.Concat(e.chosen), DisabledTools: slices.Concat(e.typedPatterns(), e.off)}
+	return registry.Profile{
+		Name: strings.TrimSpace(e.name.Text), Servers: slices.Concat(e.chosen), DisabledTools: slices.Concat(typedPatterns(e.patterns), e.off),
+		ToolMode: e.modes.chosen, PinnedTools: slices.Concat(typedPatterns(e.pinPatterns), e.pinned),
+	}
 }
 
 func (e *editor) save() {

@@ -47,13 +47,14 @@ func (e *editor) toolsCard() fyne.CanvasObject {
 	e.toolList = widget.NewList(func() int { return len(e.shown) }, e.newToolRow, func(i widget.ListItemID, item fyne.CanvasObject) {
 		row, name := item.(*toolRow), e.shown[i].MergedName
 		row.name.SetText(name)
-		byPattern := registry.Profile{DisabledTools: e.typedPatterns()}.ToolDisabled(name)
-		row.power.SetOn(!byPattern && !slices.Contains(e.off, name))
-		if byPattern { // only changing the pattern brings it back
-			row.power.Disable()
-		} else {
-			row.power.Enable()
-		}
+		typed := registry.Profile{DisabledTools: typedPatterns(e.patterns), PinnedTools: typedPatterns(e.pinPatterns)}
+		on := !typed.ToolDisabled(name) && !slices.Contains(e.off, name)
+		row.power.SetOn(on)
+		row.pin.Checked, row.pin.Hidden = typed.ToolPinned(name) || slices.Contains(e.pinned, name), !on || !e.modes.searching()
+		// Only changing a pattern undoes what it does.
+		look.Enable(!typed.ToolDisabled(name), row.power)
+		look.Enable(!typed.ToolPinned(name), row.pin)
+		row.Refresh()
 	})
 	e.toolList.OnSelected = func(widget.ListItemID) { e.toolList.UnselectAll() }
 	e.toolCard = look.Card("", look.Border(look.Row(e.search, e.count), nil, nil, nil, container.NewStack(e.toolList, e.noTools)))
@@ -71,22 +72,25 @@ func (e *editor) showTools() {
 		e.noTools.Text = lang.L("No tool matches")
 	}
 	e.count.Text = e.toolCount(e.draft())
+	e.modes.measure(e.draft())
 	e.toolCard.Refresh()
 }
 
 type toolRow struct {
 	widget.BaseWidget
 	name  *widget.Label
+	pin   *widget.Check
 	power *look.Switch
 }
 
 func (e *editor) newToolRow() fyne.CanvasObject {
 	r := &toolRow{name: look.Line("")}
 	r.power = look.NewSwitch(false, func(on bool) { e.off = include(e.off, r.name.Text, !on); e.showTools() })
+	r.pin = widget.NewCheck(lang.L("Pin"), func(on bool) { e.pinned = include(e.pinned, r.name.Text, on); e.showTools() })
 	r.ExtendBaseWidget(r)
 	return r
 }
 
 func (r *toolRow) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(look.Row(r.name, look.Inset(6, r.power)))
+	return widget.NewSimpleRenderer(look.Row(r.name, r.pin, look.Inset(6, r.power)))
 }

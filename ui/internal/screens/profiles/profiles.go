@@ -65,7 +65,11 @@ func Screen(c screen.Context) fyne.CanvasObject {
 		}
 		var cards []fyne.CanvasObject
 		for _, profile := range s.Profiles {
-			facts := look.Muted(look.Line(strings.TrimRight(s.toolCount(profile)+"  ·  "+strings.Join(profile.Servers, ", "), " ·")))
+			tools := s.toolCount(profile)
+			if profile.ToolMode == registry.SearchTools {
+				tools += "  ·  " + lang.L("A tool search")
+			}
+			facts := look.Muted(look.Line(strings.TrimRight(tools+"  ·  "+strings.Join(profile.Servers, ", "), " ·")))
 			facts.SizeName = theme.SizeNameCaptionText
 			edit := widget.NewButton(lang.L("Edit"), c.Link(screen.Place{Page: screen.EditProfile, Profile: profile.Name}))
 			cards = append(cards, look.Card("", look.Row(look.Lines(look.Bold(look.Line(profile.Name)), facts), edit)))

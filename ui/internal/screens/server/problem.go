@@ -1,13 +1,10 @@
 package server
 
 import (
-	"strings"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/widget"
-	"github.com/charmbracelet/x/ansi"
 
 	"perch/app/control"
 	"perch/ui/internal/look"
@@ -78,16 +75,11 @@ func (p *page) notice(now problem) fyne.CanvasObject {
 	remedy.Importance = widget.HighImportance
 	details := widget.NewButton(lang.L("Details"), func() { showDetail(p.Window, now.cause+"\n\n"+now.nextStep) })
 	text := look.Lines(heading,
-		look.Paragraph(flow(now.cause, causeCells)), look.Muted(look.Paragraph(look.NextStep(now.code))))
+		look.Paragraph(look.Flow(now.cause, causeCells)), look.Muted(look.Paragraph(look.NextStep(now.code))))
 	buttons := container.NewHBox(remedy)
 	if now.code == "unauthorized" {
 		buttons.Add(p.remedy("forbidden")) // a token does as well as a sign-in
 	}
 	buttons.Add(details)
 	return look.Card("", container.NewVBox(text, look.Inset(4, buttons)))
-}
-
-// flow makes one short paragraph of text that may have many lines.
-func flow(text string, cells int) string {
-	return ansi.Truncate(strings.Join(strings.Fields(ansi.Strip(text)), " "), cells, "…")
 }

@@ -28,6 +28,8 @@ type page struct {
 	signOut       *widget.Button
 	changes       *fyne.Container
 	facts         *facts
+	installed     *fyne.Container
+	install       control.Install
 	problem       *fyne.Container
 	shownProblem  problem
 
@@ -46,13 +48,14 @@ type page struct {
 
 // Screen shows a server, with its log in front if showLog.
 func Screen(c screen.Context, name string, showLog bool) fyne.CanvasObject {
-	p := &page{Context: c, name: name, facts: newFacts(), problem: container.NewStack(), changes: container.NewStack()}
+	p := &page{Context: c, name: name, facts: newFacts(), problem: container.NewStack(), changes: container.NewStack(), installed: container.NewStack()}
 	p.problem.Hide()
 	p.changes.Hide()
+	p.installed.Hide()
 	p.buildTabs()
 
 	back := func() { c.Shell.Go(screen.Place{Page: screen.Servers}) }
-	top := container.NewVBox(p.facts.content, p.problem, p.changes)
+	top := container.NewVBox(p.facts.content, p.problem, p.changes, p.installed)
 	p.present = look.Page(firstLine(name), back, p.actions(), look.Border(top, nil, nil, nil, p.tabs))
 	p.absent = look.Page(firstLine(name), back, nil, look.Empty(lang.L("This server is no longer in Perch"),
 		lang.L("It was removed or renamed."), widget.NewButton(lang.L("Show all servers"), back)))
@@ -67,6 +70,7 @@ func Screen(c screen.Context, name string, showLog bool) fyne.CanvasObject {
 	c.Shell.OnKey(screen.Key(fyne.KeyE), p.edit)
 	c.Shell.OnKey(screen.Key(fyne.KeyR), p.restart)
 	c.Observe(c, p.show)
+	p.followInstall()
 	go p.measure()
 	return p.root
 }

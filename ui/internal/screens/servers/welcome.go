@@ -83,7 +83,7 @@ func (o *overview) welcome() fyne.CanvasObject {
 	bird.SetMinSize(fyne.NewSquareSize(88))
 	words := look.Empty(lang.L("Welcome to Perch"),
 		lang.L("Perch runs your MCP servers once and shares them with every AI app on this computer. To add one, all you need is its command or its web address."),
-		o.addButton(lang.L("Add your first server")))
+		o.addButton(lang.L("Add your first server")), widget.NewButton(lang.L("Find one in the catalog"), o.Link(screen.Place{Page: screen.Catalog})))
 	page := container.NewVBox(layout.NewSpacer(), bird, words, layout.NewSpacer())
 	scroll := container.NewVScroll(look.Inset(24, page))
 	session.Fetch(o, o.Session, func(ctx context.Context) (control.ImportPlan, error) {

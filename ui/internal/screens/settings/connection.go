@@ -46,16 +46,16 @@ func connectionSection(c screen.Context) fyne.CanvasObject {
 		was := connected
 		connected = view.Link == session.Connected
 		s.address.SetText(view.Status.Endpoint)
-		enable(connected && view.Status.Endpoint != "", copyAddress)
-		enable(connected, copyToken, rotate)
+		look.Enable(connected && view.Status.Endpoint != "", copyAddress)
+		look.Enable(connected, copyToken, rotate)
 		if !connected {
-			enable(false, s.port, s.apply, s.auth, s.stateful)
+			look.Enable(false, s.port, s.apply, s.auth, s.stateful)
 		} else if !was || view.Status.Revision != s.revision {
 			s.revision = view.Status.Revision
 			s.load()
 		}
 	})
-	enable(false, s.port, s.apply, s.auth, s.stateful) // until load has answered
+	look.Enable(false, s.port, s.apply, s.auth, s.stateful) // until load has answered
 	c.Shell.Guard(s.portEdited)
 
 	return look.Card(lang.L("How AI apps connect"), container.NewVBox(
@@ -66,16 +66,6 @@ func connectionSection(c screen.Context) fyne.CanvasObject {
 		setting(lang.L("Token"), look.Paragraph(lang.L("The password that AI apps show to Perch.")), copyToken, rotate),
 		setting(lang.L("Keep sessions"), look.Paragraph(lang.L("Lets servers send updates and questions to older apps. Off is stateless mode.")), s.stateful),
 	))
-}
-
-func enable(on bool, controls ...fyne.Disableable) {
-	for _, control := range controls {
-		if on {
-			control.Enable()
-		} else {
-			control.Disable()
-		}
-	}
 }
 
 func (s *connection) load() {
@@ -90,8 +80,8 @@ func (s *connection) load() {
 		if !typing {
 			s.port.SetText(s.savedPort())
 		}
-		enable(true, s.port, s.auth, s.stateful)
-		enable(s.portEdited(), s.apply)
+		look.Enable(true, s.port, s.auth, s.stateful)
+		look.Enable(s.portEdited(), s.apply)
 		s.showSwitches()
 	})
 }
@@ -134,7 +124,7 @@ func (s *connection) portEdited() bool { return strings.TrimSpace(s.port.Text) !
 
 func (s *connection) portTyped() {
 	s.portError.Hide()
-	enable(s.portEdited(), s.apply)
+	look.Enable(s.portEdited(), s.apply)
 }
 
 func (s *connection) refusePort(reason string) {

@@ -1,7 +1,9 @@
-// Package settings is the screen for the endpoint, startup, secrets, the app's look and its files.
+// Package settings is the screen for the endpoint, startup, secrets, the catalog, the app's look and its files.
 package settings
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
@@ -16,10 +18,22 @@ import (
 )
 
 // sections are the screen's cards, from top to bottom.
-var sections = []func(screen.Context) fyne.CanvasObject{connectionSection, startupSection, secretsSection, appearanceSection, filesSection}
+var sections = []func(screen.Context) fyne.CanvasObject{connectionSection, startupSection, secretsSection, catalogSection, appearanceSection, filesSection}
+
+// sharedGuard lets each card guard what was typed in it.
+type sharedGuard struct {
+	screen.Shell
+	checks []func() bool
+}
+
+func (g *sharedGuard) Guard(unsaved func() bool) {
+	g.checks = append(g.checks, unsaved)
+	g.Shell.Guard(func() bool { return slices.ContainsFunc(g.checks, func(check func() bool) bool { return check() }) })
+}
 
 // Screen shows the settings.
 func Screen(c screen.Context) fyne.CanvasObject {
+	c.Shell = &sharedGuard{Shell: c.Shell}
 	cards := container.New(layout.NewCustomPaddedVBoxLayout(12))
 	for _, section := range sections {
 		cards.Add(section(c))
