@@ -60,6 +60,8 @@ type InstallPlan struct {
 	Description string  `json:"description"`
 	Version     string  `json:"version"`
 	Inputs      []Input `json:"inputs"`
+	// Deprecated says that the publisher of a catalog entry advises against it.
+	Deprecated bool `json:"deprecated,omitempty"`
 	// Steps are the commands and downloads that come first.
 	Steps []string `json:"steps"`
 	// Runs is the command or URL of the server, with references in place of secrets.
@@ -90,6 +92,7 @@ type UpdateRequest struct {
 	Version  string `json:"version,omitempty"`
 	Bundle   string `json:"bundle,omitempty"` // the newer file of a bundle
 	Rollback bool   `json:"rollback,omitempty"`
+	Values   Values `json:"values,omitempty"` // replace or add to a bundle's answers
 }
 
 // InstallEvent is one step of an install or an update. Exactly one field is set.

@@ -105,6 +105,7 @@ Set PERCH_HOME to keep all of its files in one folder.`,
 		}
 	}
 	group("Choose servers", p.add(), p.remove(), p.enable(), p.disable(), p.check())
+	group("Find and install servers", p.search(), p.install(), p.update())
 	group("Connect AI apps", p.importCommand(), p.connect(), p.disconnect(), p.assistants())
 	group("Watch and use them", p.status(), p.tools(), p.logs(), p.restart(), p.call())
 	group("Decide what to trust", p.secret(), p.login(), p.logout(), p.review(), p.approvals(), p.activity())

@@ -20,7 +20,20 @@ const (
 )
 
 func (p *program) remove() *cobra.Command {
-	return p.editCommand("remove", "Remove a server from the registry", "Removed", registry.Remove)
+	cmd := p.editCommand("remove", "Remove a server, and what Perch installed for it", "Removed", registry.Remove)
+	removeEntry := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		installer := p.installer()
+		installs := installer.UsedBy(args[0])
+		if err := removeEntry(cmd, args); err != nil {
+			return err
+		}
+		if err := installer.Sweep(installs...); err != nil {
+			p.err.linef("warning: its files are still there (%s); the daemon will try again", err)
+		}
+		return nil
+	}
+	return cmd
 }
 
 func (p *program) enable() *cobra.Command {
@@ -61,7 +74,11 @@ func (p *program) edit(ctx context.Context, name string, change registry.Change,
 			p.err.linef("warning: %s", warning)
 		}
 	}
+	return p.followEdit(ctx, name, "Assistants no longer see it.")
+}
 
+// followEdit says what the daemon made of a saved change to a server, or else unseen.
+func (p *program) followEdit(ctx context.Context, name, unseen string) error {
 	status, err := p.reload(ctx)
 	if errors.Is(err, control.ErrNotRunning) {
 		p.out.linef("Perch is not running. %s", howToStart)
@@ -79,7 +96,7 @@ func (p *program) edit(ctx context.Context, name string, change registry.Change,
 			return nil
 		}
 	}
-	p.out.linef("Assistants no longer see it.")
+	p.out.linef("%s", unseen)
 	return nil
 }
 

@@ -18,7 +18,7 @@ type feature struct {
 }
 
 func (d *daemon) setFeaturesUp() error {
-	for _, setUp := range []func() (feature, error){d.setSecretsUp, d.setSignInUp, d.setRulesUp, d.setActivityUp} {
+	for _, setUp := range []func() (feature, error){d.setSecretsUp, d.setSignInUp, d.setRulesUp, d.setActivityUp, d.setInstallsUp, d.setCatalogUp} {
 		f, err := setUp()
 		if err != nil {
 			return err
