@@ -20,6 +20,7 @@ const (
 	maxPages     = 1000 // of 100 entries
 	maxPageBytes = 8 << 20
 	maxBytes     = 256 << 20
+	maxRowBytes  = 256 << 10
 
 	pagePatience = 30 * time.Second
 	readPatience = 15 * time.Minute
@@ -112,7 +113,7 @@ func (c *Catalog) fetchAll(ctx context.Context, since time.Time, each func(row) 
 		}
 		for _, raw := range p.Servers {
 			var r row
-			if json.Unmarshal(raw, &r) != nil || !isEntryName(r.Server.Name) {
+			if len(raw) > maxRowBytes || json.Unmarshal(raw, &r) != nil || !isEntryName(r.Server.Name) {
 				continue // one publisher's mistake
 			}
 			if latest := r.Meta.Official.IsLatest; latest == nil || *latest {
@@ -144,8 +145,8 @@ func (c *Catalog) fetchOne(ctx context.Context, name string) (entry, error) {
 	switch {
 	case err != nil:
 		return entry{}, c.unreadable(err)
-	case json.Unmarshal(body, &r) != nil || r.Server.Name != name:
-		return entry{}, fmt.Errorf("the catalog's entry for %s is malformed: tell its publisher, or use `perch add`", name)
+	case len(body) > maxRowBytes || json.Unmarshal(body, &r) != nil || r.Server.Name != name:
+		return entry{}, fmt.Errorf("the catalog's entry for %s is malformed or too large: tell its publisher, or use `perch add`", name)
 	case r.deleted():
 		return entry{}, fmt.Errorf("%s was deleted from the catalog, as spam and malware are: choose another", name)
 	}

@@ -74,7 +74,7 @@ func isWithin(then time.Time, age time.Duration) bool {
 // scan passes on each entry's line, which is valid only during the call, and its place in the file.
 func (c *cache) scan(each func(line []byte, offset int64)) error {
 	lines := bufio.NewScanner(io.NewSectionReader(c, 0, 1<<62))
-	lines.Buffer(make([]byte, 64<<10), 6*maxPageBytes) // an escape is six times its character
+	lines.Buffer(make([]byte, 64<<10), 32*maxRowBytes) // escapes and empty fields lengthen a row
 	var offset int64
 	count := -1
 	for ; lines.Scan(); count++ {

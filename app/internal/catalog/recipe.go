@@ -45,7 +45,7 @@ func newRecipe(e entry, w way) *Recipe {
 	}
 	switch {
 	case w.remote != nil:
-		r.url = r.declareVariables(field{Value: inputs.Scalar(w.remote.URL), Variables: w.remote.Variables}, true)
+		r.url = r.declareVariables(field{Value: inputs.Scalar(w.remote.URL), Variables: w.remote.neededVariables()}, true)
 		r.values = r.declare(w.remote.Headers)
 	case w.Kind == "mcpb":
 		r.BundleURL, r.BundleSHA256 = w.pack.Identifier, strings.ToLower(w.pack.SHA256)
@@ -60,6 +60,17 @@ func newRecipe(e entry, w way) *Recipe {
 
 // Inputs are what the entry asks the person for.
 func (r *Recipe) Inputs() []control.Input { return slices.Clone(r.inputs) }
+
+// neededVariables marks those in the host as required, since without them the URL is another one.
+func (r remote) neededVariables() map[string]field {
+	host, _, _ := strings.Cut(strings.Replace(r.URL, "://", "", 1), "/")
+	variables := map[string]field{}
+	for name, variable := range r.Variables {
+		variable.Required = variable.Required || strings.Contains(host, "{"+name+"}")
+		variables[name] = variable
+	}
+	return variables
+}
 
 // withoutOwnArguments drops what Perch gives the runtime anyway, and many entries repeat.
 func withoutOwnArguments(kind string, fields []field) []field {
