@@ -86,7 +86,9 @@ func (p *program) printCatalog(results control.CatalogResults) {
 
 func (p *program) printCatalogEntry(entry control.CatalogEntry) {
 	// One line for each text, so that none can pass for another entry.
-	oneLine := func(text string) string { return ansi.Truncate(strings.Join(strings.Fields(plain(text)), " "), 200, "…") }
+	oneLine := func(text string) string {
+		return ansi.Truncate(strings.Join(strings.Fields(plain(text)), " "), 200, "…")
+	}
 	heading := entry.Name + "  " + oneLine(entry.Version)
 	if entry.Deprecated {
 		heading += "  (deprecated)"
