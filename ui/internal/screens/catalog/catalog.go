@@ -32,7 +32,7 @@ type page struct {
 
 // Screen shows an earlier search, if there is one. It reads the catalog only when the person asks.
 func Screen(c screen.Context, earlier *screen.Search) fyne.CanvasObject {
-	p := &page{Context: c, found: earlier, stop: func() {}, body: container.NewStack(), text: look.NewEntry(lang.L("What should your AI apps be able to do?"))}
+	p := &page{Context: c, found: earlier, stop: func() {}, body: container.NewStack(), text: look.NewEntry(lang.L("A name or a subject, such as calendar"))}
 	p.text.Search = true
 	p.text.OnSubmitted = func(string) { p.searchTyped() }
 	p.list = widget.NewList(
@@ -48,8 +48,8 @@ func Screen(c screen.Context, earlier *screen.Search) fyne.CanvasObject {
 	c.Shell.OnKey(screen.Key(fyne.KeyF), focus)
 	go c.OnUI(c, func() { // once the page is in the window
 		focus()
+		p.body.Refresh()
 		if earlier != nil {
-			p.body.Refresh()
 			p.list.ScrollToOffset(earlier.Offset)
 		}
 	})
@@ -121,7 +121,8 @@ func (p *page) showFound() {
 		middle = look.Empty(lang.L("No server matches"), lang.L("Try fewer or other words."), widget.NewButton(lang.L("Browse"), p.browse))
 	}
 	if results.Offline != "" {
-		notice = look.Inset(4, look.Notice(look.Warning, lang.L("The catalog cannot be reached, so this is an earlier copy"), look.Flow(results.Offline, causeCells)))
+		detail := look.Flow(results.Offline, causeCells) + "\n" + lang.L("Check that you are online, then choose Refresh.")
+		notice = look.Inset(4, look.Notice(look.Warning, lang.L("The catalog cannot be reached, so this is an earlier copy"), detail))
 	}
 	refresh := widget.NewButtonWithIcon(lang.L("Refresh"), theme.ViewRefreshIcon(), func() { p.search(p.found.Text, true) })
 	footer := container.NewVBox(widget.NewSeparator(), look.Row(look.Note(summary(results)), refresh))

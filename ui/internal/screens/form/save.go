@@ -77,7 +77,7 @@ func (f *form) showProblems(problems []registry.Problem) {
 		f.say(f.outcome, look.Notice(look.Bad, lang.L("The file has a mistake to mend first"), strings.Join(elsewhere, "\n")))
 	} else if first != nil {
 		f.Window.Canvas().Focus(first.input.focus())
-		f.reveal(first.frame.Container)
+		look.Reveal(f.scroll, first.frame.Container)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"perch/ui/internal/look"
 )
 
 // entry is a text box of the form: Enter saves, Tab leaves, and the window's shortcuts work in it.
@@ -23,7 +25,7 @@ func (f *form) newEntry(placeholder string) *entry {
 	e.ExtendBaseWidget(e)
 	e.PlaceHolder, e.Scroll = placeholder, fyne.ScrollNone
 	e.OnChanged = func(text string) {
-		e.scrollIfNeeded()
+		look.ScrollIfNeeded(&e.Entry)
 		if e.onChange != nil {
 			e.onChange(text)
 		}
@@ -38,21 +40,9 @@ func (e *entry) set(text string) {
 	e.SetText(text)
 }
 
-// scrollIfNeeded lets the box scroll only if its text is too long, since a box that scrolls keeps the wheel from the page.
-func (e *entry) scrollIfNeeded() {
-	scroll, room := fyne.ScrollNone, e.Size().Width-4*theme.InnerPadding()
-	if e.MultiLine || fyne.MeasureText(e.Text, theme.TextSize(), e.TextStyle).Width > max(room, 0) {
-		scroll = fyne.ScrollBoth
-	}
-	if scroll != e.Scroll {
-		e.Scroll = scroll
-		e.Refresh()
-	}
-}
-
 func (e *entry) Resize(size fyne.Size) {
 	e.Entry.Resize(size)
-	e.scrollIfNeeded()
+	look.ScrollIfNeeded(&e.Entry)
 }
 
 // MinSize asks for no width, so that no text can widen the window.
@@ -62,7 +52,7 @@ func (e *entry) AcceptsTab() bool { return false }
 
 func (e *entry) FocusGained() {
 	e.Entry.FocusGained()
-	e.form.reveal(e)
+	look.Reveal(e.form.scroll, e)
 }
 
 func (e *entry) FocusLost() {
@@ -99,16 +89,7 @@ type menu struct {
 
 func (m *menu) FocusGained() {
 	m.Select.FocusGained()
-	m.form.reveal(m)
-}
-
-// reveal scrolls as little as is needed to show an object.
-func (f *form) reveal(object fyne.CanvasObject) {
-	const margin = 36 // for its label above, and its hint below
-	driver := fyne.CurrentApp().Driver()
-	top := driver.AbsolutePositionForObject(object).Y - driver.AbsolutePositionForObject(f.scroll.Content).Y
-	offset := max(f.scroll.Offset.Y, top+object.Size().Height+margin-f.scroll.Size().Height)
-	f.scroll.ScrollToOffset(fyne.NewPos(0, max(0, min(offset, top-margin))))
+	look.Reveal(m.form.scroll, m)
 }
 
 // folderButton opens a folder picker.

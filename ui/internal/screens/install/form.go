@@ -26,7 +26,7 @@ type form struct {
 	back   func()
 	about  func(control.InstallPlan) []fyne.CanvasObject // what stands above the questions
 
-	name      *look.Entry
+	name      *box
 	nameField *look.Field
 	inputs    []*input
 	answers   control.Values // what the person has entered, also for other ways
@@ -40,13 +40,14 @@ type form struct {
 	edited   bool
 
 	questions, preview *look.Column
+	halves             *fyne.Container
 	button             *widget.Button
 }
 
 func newForm(c screen.Context, source control.InstallRequest, back screen.Place) *form {
-	f := &form{Context: c, source: source, back: c.Link(back), answers: control.Values{}, name: look.NewEntry("")}
+	f := &form{Context: c, source: source, back: c.Link(back), answers: control.Values{}}
+	f.name = f.newBox("", func(string) { f.changed() })
 	f.nameField = look.NewField(lang.L("Name"), lang.L("Your AI apps see it in front of each tool's name."), f.name)
-	f.name.OnChanged = func(string) { f.changed() }
 	return f
 }
 
@@ -58,12 +59,16 @@ func (f *form) open(title string) fyne.CanvasObject {
 	f.questions, f.preview = look.NewColumn(), look.NewColumn(look.Note(lang.L("Working out the steps…")))
 	f.button = look.Primary(lang.L("Install"), f.press)
 	f.button.Disable()
+	f.questions.Set(f.about(f.plan)...)
 	f.Shell.Guard(func() bool { return f.edited })
 	f.Shell.OnKey(screen.Key(fyne.KeyS), f.press)
 	f.replan()
-	halves := container.NewGridWithColumns(2, f.questions.Scroll, f.preview.Scroll)
+	if f.source.Entry == "" {
+		f.questions.Hide() // until there are any
+	}
+	f.halves = container.NewGridWithRows(1, f.questions.Scroll, f.preview.Scroll)
 	buttons := look.Footer(layout.NewSpacer(), widget.NewButton(lang.L("Cancel"), f.back), f.button)
-	return f.page(title, look.Border(nil, buttons, nil, nil, halves))
+	return f.page(title, look.Border(nil, buttons, nil, nil, f.halves))
 }
 
 func (f *form) request() control.InstallRequest {
@@ -83,6 +88,11 @@ func (f *form) changed() {
 }
 
 func (f *form) chooseWay(id string) {
+	for _, in := range f.inputs {
+		if in.Secret { // the other way may have an input of that key which is no secret
+			delete(f.answers, in.Key)
+		}
+	}
 	f.source.Way, f.inputs, f.drawn, f.pressed, f.waiting = id, nil, false, false, false
 	f.button.Disable()
 	f.replan()
@@ -122,6 +132,8 @@ func (f *form) drawQuestions(plan control.InstallPlan, planned bool) {
 			f.name.Text = plan.Name
 		}
 		parts = append(parts, f.nameField.Container)
+		f.questions.Show()
+		f.halves.Refresh()
 	}
 	for _, declared := range plan.Inputs {
 		in := f.newInput(declared)
@@ -136,8 +148,9 @@ func (f *form) showPlan() {
 	if f.source.Convert == "" {
 		fields[""] = f.nameField
 	}
+	inputs := map[string]*input{}
 	for _, in := range f.inputs {
-		fields[in.Key] = in.field
+		fields[in.Key], inputs[in.Key] = in.field, in
 	}
 	var others []string
 	messages := map[string]string{}
@@ -146,8 +159,10 @@ func (f *form) showPlan() {
 		switch {
 		case fields[problem.Key] == nil:
 			others = append(others, problem.Message)
-		case touched || f.pressed || problem.Key == "":
-			messages[problem.Key] = look.Flow(problem.Message, textCells)
+		case problem.Key == "":
+			messages[""] = look.Flow(problem.Message, textCells)
+		case touched || f.pressed:
+			messages[problem.Key] = inputs[problem.Key].explain(problem.Message)
 		}
 	}
 	for key, field := range fields {

@@ -17,6 +17,9 @@ import (
 	"perch/ui/internal/look"
 )
 
+// A box that does not scroll does not clip its placeholder either.
+const placeholderCells = 28
+
 // input is the field of one declared input. Only a repeated one has more than one value.
 type input struct {
 	control.Input
@@ -41,12 +44,25 @@ func (f *form) newInput(declared control.Input) *input {
 		in.values = []*string{new(start[0])}
 		view = in.control(in.values[0])
 	}
-	label := look.Flow(cmp.Or(in.Title, in.Key), titleCells)
+	label := in.title()
 	if !in.Required && in.Format != control.BooleanInput {
 		label = lang.L("{{.Name}} (optional)", named{label})
 	}
 	in.field = look.NewField(label, in.hint(), view)
 	return in
+}
+
+func (in *input) title() string { return look.Flow(cmp.Or(in.Title, in.Key), titleCells) }
+
+// explain words a problem for the person, who sees the input's title and not its key.
+func (in *input) explain(problem string) string {
+	if in.Required && !slices.ContainsFunc(in.values, func(value *string) bool { return strings.TrimSpace(*value) != "" }) {
+		return lang.L("This is required.")
+	}
+	if rest, cut := strings.CutPrefix(problem, in.Key+" "); cut {
+		problem = in.title() + " " + rest
+	}
+	return look.Flow(problem, textCells)
 }
 
 func (in *input) hint() string {
@@ -112,8 +128,8 @@ func (in *input) control(value *string) fyne.CanvasObject {
 		on, _ := strconv.ParseBool(*value) // anything else is off
 		return container.NewHBox(look.Inset(8, look.NewSwitch(on, func(on bool) { set(strconv.FormatBool(on)) })))
 	}
-	box := look.NewEntry(look.Flow(cmp.Or(in.Placeholder, in.bounds()), titleCells))
-	box.Text, box.Password, box.OnChanged = *value, in.Secret, set
+	box := in.form.newBox(look.Flow(cmp.Or(in.Placeholder, in.bounds()), placeholderCells), set)
+	box.Text, box.Password = *value, in.Secret
 	picked := func(path string) { box.SetText(filepath.FromSlash(path)) }
 	var pickers []fyne.CanvasObject
 	if in.Format == control.FileInput || in.Format == control.PathInput {

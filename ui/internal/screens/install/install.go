@@ -38,7 +38,9 @@ func PickBundle(c screen.Context) {
 func Bundle(c screen.Context, path string) fyne.CanvasObject {
 	f := newForm(c, control.InstallRequest{Bundle: filepath.FromSlash(path)}, screen.Place{Page: screen.Catalog})
 	f.about = func(plan control.InstallPlan) []fyne.CanvasObject {
-		return []fyne.CanvasObject{description(plan.Description, plan.Title, plan.Version)}
+		about := description(plan.Description, plan.Title, plan.Version)
+		about.Add(look.Note(whereItRuns(control.Way{Kind: "mcpb"})))
+		return []fyne.CanvasObject{about}
 	}
 	return f.open(filepath.Base(path))
 }

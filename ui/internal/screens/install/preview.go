@@ -1,12 +1,12 @@
 package install
 
 import (
+	"net/url"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"perch/ui/internal/look"
@@ -21,10 +21,11 @@ func (f *form) showPreview(problems []string) {
 		return
 	}
 	var parts []fyne.CanvasObject
+	if !f.questions.Visible() {
+		parts = f.about(f.plan)
+	}
 	if missing := f.plan.MissingRuntime; missing != "" {
-		copyAdvice := widget.NewButton(lang.L("Copy"), func() { fyne.CurrentApp().Clipboard().SetContent(missing) })
-		parts = append(parts, look.Notice(look.Warning, lang.L("Another program is needed first"), missing),
-			container.NewHBox(widget.NewButton(lang.L("Look again"), f.replan), copyAdvice))
+		parts = append(parts, look.Notice(look.Warning, lang.L("Another program is needed first"), missing), f.runtimeActions(missing))
 	}
 	if len(problems) > 0 {
 		parts = append(parts, look.Notice(look.Bad, lang.L("Perch cannot install this"), look.Flow(strings.Join(problems, " "), 2*textCells)))
@@ -41,14 +42,25 @@ func (f *form) showPreview(problems []string) {
 	f.preview.Set(append(parts, look.Card(lang.L("What will happen"), plan))...)
 }
 
-// addExact adds lines whole, since the person is to judge them.
+// runtimeActions has a link to the address in the advice, if there is one.
+func (f *form) runtimeActions(advice string) fyne.CanvasObject {
+	actions := container.NewHBox(widget.NewButton(lang.L("Look again"), f.replan))
+	if i := strings.LastIndex(advice, "https://"); i >= 0 {
+		if site, err := url.Parse(strings.TrimRight(strings.Fields(advice[i:])[0], ".,;)")); err == nil {
+			actions.Add(widget.NewHyperlink(look.Flow(site.Host, placeholderCells), site))
+		}
+	}
+	return actions
+}
+
+// addExact adds lines whole, since the person is to judge them. At a smaller size, Fyne cuts off underscores.
 func addExact(plan *fyne.Container, heading string, lines ...string) {
 	if strings.Join(lines, "") == "" {
 		return
 	}
 	section := look.Lines(look.Note(heading))
 	for _, line := range lines {
-		section.Add(&widget.Label{Text: line, TextStyle: fyne.TextStyle{Monospace: true}, SizeName: theme.SizeNameCaptionText, Wrapping: fyne.TextWrapBreak, Selectable: true})
+		section.Add(&widget.Label{Text: line, TextStyle: fyne.TextStyle{Monospace: true}, Wrapping: fyne.TextWrapWord, Selectable: true})
 	}
 	plan.Add(section)
 }

@@ -75,6 +75,6 @@ func (t task) run(c screen.Context) {
 
 func newLogLine() fyne.CanvasObject {
 	line := look.Line("")
-	line.TextStyle.Monospace, line.SizeName = true, theme.SizeNameCaptionText
+	line.SizeName = theme.SizeNameCaptionText
 	return container.New(layout.NewCustomPaddedLayout(-8, -8, 0, 0), line)
 }
