@@ -68,11 +68,16 @@ func TestARealServerInstallsRunsOfflineSurvivesABadUpdateAndRollsBack(t *testing
 		if err := probe.Run(); os.IsPermission(err) {
 			t.Skipf("this account may not make a network namespace: %v", err)
 		}
-		rig.Connect(t, &mcp.CommandTransport{Command: server}, "2025-06-18", nil).CallSample("", peer)
+		connectTo(t, server).CallSample("", peer)
 	})
 
 	p.Run("remove", "filesystem")
 	require.Empty(t, p.folders())
+}
+
+// connectTo offers no roots, since a server that is asking for them is slow to exit.
+func connectTo(t testing.TB, server *exec.Cmd) *rig.Client {
+	return rig.Connect(t, &mcp.CommandTransport{Command: server}, "2025-06-18", &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 }
 
 func commandOf(entry registry.Server) []string { return append([]string{entry.Command}, entry.Args...) }
@@ -88,7 +93,7 @@ func BenchmarkStart(b *testing.B) {
 		cmd := exec.Command("/usr/bin/env", command...)
 		cmd.Dir, cmd.Env = p.Dir, p.Env
 		began := time.Now()
-		client := rig.Connect(b, &mcp.CommandTransport{Command: cmd}, "2025-06-18", nil)
+		client := connectTo(b, cmd)
 		figures[name+"-ms"] = append(figures[name+"-ms"], float64(time.Since(began).Milliseconds()))
 		figures[name+"-MiB"] = append(figures[name+"-MiB"], residentMiB(b, &process.Process{Pid: int32(cmd.Process.Pid)}))
 		require.NoError(b, client.Close())

@@ -163,7 +163,7 @@ func TestAnInstallGoesWithTheLastMentionOfIt(t *testing.T) {
 	edit(control.Edit{Old: &undone})
 	edit(control.Edit{New: &undone})
 	p.requireStarted("undone", start{"1.0.0", words("/a"), "s3cret-value"})
-	p.Run("remove", "twin")
+	require.Empty(t, p.Try("remove", "twin").Stderr)
 	require.Equal(t, words("commented", "undone"), p.folders())
 
 	edit(control.Edit{Old: &undone})

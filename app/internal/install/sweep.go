@@ -49,7 +49,7 @@ func (m Manager) UsedBy(server string) []string {
 
 func (m Manager) usedBy(entry registry.Server) (ids []string) {
 	for _, used := range mentions(entryText(entry)) {
-		if _, err := os.Stat(m.place(used.id).path(recordFile)); err == nil {
+		if _, err := os.Stat(m.place(used.id).path(recordFile)); err == nil && !slices.Contains(ids, used.id) {
 			ids = append(ids, used.id)
 		}
 	}

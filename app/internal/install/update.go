@@ -77,7 +77,7 @@ func (j *job) next(ctx context.Context, entry registry.Server, current release, 
 	case request.Rollback:
 		previous, found := kept.in(current.Previous)
 		if !found {
-			return current, fmt.Errorf("%s has no previous version to return to: choose one with --to", entry.Name)
+			return current, fmt.Errorf("%s has no previous version to return to: update it to the version or the file that you want", entry.Name)
 		}
 		return previous, nil
 	case kept.Bundle != nil:
