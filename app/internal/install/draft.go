@@ -148,6 +148,11 @@ func (m Manager) draftEntry(ctx context.Context, d *draft, reg *registry.Registr
 func (m Manager) draftBundle(ctx context.Context, d *draft, reg *registry.Registry, request control.InstallRequest) error {
 	b := d.bundle
 	d.plan.Title, d.plan.Description, d.plan.Version = b.Title, b.Description, b.Version
+	for _, runtime := range []string{"node", "python"} {
+		if versions := b.Runtimes[runtime]; versions != "" {
+			d.plan.Description += fmt.Sprintf(" (needs %s %.40s)", runtime, versions)
+		}
+	}
 	d.plan.Inputs = append(d.plan.Inputs, b.Inputs()...)
 	d.name(reg, request.Name, b.Name)
 	dir := m.freePlace(d.plan.Name).path(folderFor(b.Version))
