@@ -3,6 +3,7 @@ package desktop
 import (
 	"errors"
 	"flag"
+	"image"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"perch/app/control"
+	"perch/app/control/catalogtest"
 	"perch/registry"
 	"perch/tests/internal/rig"
 )
@@ -54,12 +56,24 @@ const xfcePanel = `<channel name="xfce4-panel" version="1.0">
   <property name="plugins" type="empty"><property name="plugin-1" type="string" value="systray"/></property>
 </channel>`
 
+func showcaseCatalog(t *testing.T) *catalogtest.Server {
+	catalog := catalogtest.Start(t, catalogtest.Notes,
+		`{"name": "org.example/meetings", "title": "Meeting minutes", "description": "Turn recorded meetings into notes and tasks", "version": "0.9.2",
+			"packages": [{"registryType": "pypi", "identifier": "example-minutes", "version": "0.9.2", "transport": {"type": "stdio"}}]}`,
+		`{"name": "org.example/releases", "title": "Changelog", "description": "Draft release notes from a repository's history", "version": "2.1.0",
+			"packages": [{"registryType": "oci", "identifier": "registry.example/changelog:2.1.0", "transport": {"type": "stdio"}}]}`,
+		catalogtest.Remote("net.example/wiki", "Read and write the pages and notes of a team's wiki", "https://wiki.example/mcp"),
+		catalogtest.Remote("net.example/board", "Pin notes to a shared board", "https://board.example/mcp"))
+	catalog.SetStatus("net.example/board", "deprecated")
+	return catalog
+}
+
 func TestScreenshots(t *testing.T) {
 	if *screenshots == "" {
 		t.Skip("run make screenshots")
 	}
 	rig.Check(t, os.MkdirAll(*screenshots, 0o755))
-	perch := newHomeWithServers(t, showcase, rig.ConformanceHTTP(t).Entry("team-docs"))
+	perch := newHomeWithServers(t, showcaseCatalog(t).Table(), showcase, rig.ConformanceHTTP(t).Entry("team-docs"))
 	perch.Serve()
 	perch.WaitRunning("files", "memory", "everything", "team-docs")
 	perch.WaitState("github", control.Failed)
@@ -102,6 +116,19 @@ func TestScreenshots(t *testing.T) {
 		panel.press("ctrl+2")
 		panel.read(`Cursor`)
 		panel.saveWindow("assistants")
+	})
+	t.Run("catalog", func(t *testing.T) {
+		panel := open(t)
+		panel.press("ctrl+5")
+		panel.read(`Find a server`)
+		panel.write("notes")
+		panel.press("Return")
+		notes := panel.read(`Search your notebooks`)
+		panel.saveWindow("catalog")
+		panel.clickAt(notes)
+		panel.clickAt(panel.read(`Where the notes are`).Sub(image.Pt(-60, 32))) // the box above its hint
+		panel.write("~/Documents")
+		panel.saveWindow("install")
 	})
 	t.Run("dark", func(t *testing.T) {
 		panel := open(t, "FYNE_THEME=dark")

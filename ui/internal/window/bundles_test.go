@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/storage"
+	"fyne.io/fyne/v2/widget"
 
 	"perch/ui/internal/screen"
 	"perch/ui/internal/uitest"
@@ -37,4 +38,30 @@ func TestADroppedBundleIsInstalledAndOtherFilesAreExplained(t *testing.T) {
 	a.WaitText("1.0.0")
 	checkFit(t, w)
 	a.Capture("bundle-installed")
+}
+
+func TestABundleAndItsUpdateArePickedAsFiles(t *testing.T) {
+	a, _ := start(t)
+	pick := func(name string, place int) {
+		t.Helper()
+		a.Wait("the picker", func() bool { return len(uitest.All[*widget.GridWrap](a)) > 0 })
+		a.WaitText(name)
+		uitest.All[*widget.GridWrap](a)[0].Select(place) // the parent folder comes first, and the letter is not listed
+		a.Tap("Open")
+	}
+	home := t.TempDir()
+	t.Setenv("HOME", home) // where the picker starts
+	for name, version := range map[string]string{"first.mcpb": "1.0.0", "second.mcpb": "1.1.0", "a-letter.txt": "1.2.0"} {
+		if err := os.Rename(uitest.Bundle(t, version, "", ""), filepath.Join(home, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	a.Tap("Catalog")
+	a.Tap("Install a bundle…")
+	pick("first", 1)
+	a.Tap("Install")
+	a.Tap("Update from a file…")
+	pick("second", 2)
+	a.WaitText("notes now runs version 1.1.0")
+	a.WaitText("Roll back to 1.0.0")
 }
