@@ -83,6 +83,8 @@ type Install struct {
 	Version  string `json:"version"`
 	Previous string `json:"previous"` // the version that a rollback returns to
 	Folder   string `json:"folder"`
+	// NeedsFile says that it is a bundle from a file, which only a newer file can update.
+	NeedsFile bool `json:"needs_file"`
 	// Convertible says that npx or uvx runs it, so that it could be installed.
 	Convertible bool `json:"convertible"`
 }

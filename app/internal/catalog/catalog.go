@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -94,7 +95,10 @@ func (c *Catalog) unreadable(cause error) error {
 	if errors.As(cause, new(saveError)) {
 		return cause
 	}
-	return fmt.Errorf("cannot read the catalog at %s: %w. Check the network, and url in the registry's [catalog]", c.source(), cause)
+	if errors.Is(cause, io.EOF) {
+		cause = errors.New("it closed the connection")
+	}
+	return fmt.Errorf("cannot read the catalog at %s: %w. Check the network, and the catalog's address in Settings or under [catalog]", c.source(), cause)
 }
 
 // Recipe returns one way to run an entry; with no wayID, the first. It uses

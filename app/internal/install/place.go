@@ -107,7 +107,7 @@ func (p *place) describe(server string, current release) control.Install {
 	if p.record.Package != nil {
 		install.Kind, install.Package = p.record.Package.Kind, p.record.Package.Name
 	} else {
-		install.Kind, install.Package = bundleKind, p.record.Bundle.Name
+		install.Kind, install.Package, install.NeedsFile = bundleKind, p.record.Bundle.Name, p.record.Bundle.Entry == ""
 	}
 	return install
 }

@@ -17,9 +17,9 @@ func versionOf(install control.Install) versioned {
 	return versioned{install.Server, look.Flow(install.Version, titleCells)}
 }
 
-// Update moves an install to the newest version or, if it is a bundle's, to a file that the person picks.
+// Update moves an install to the newest version or, if it came from a file, to one that the person picks.
 func Update(c screen.Context, now control.Install) {
-	if now.Kind == "mcpb" {
+	if now.NeedsFile {
 		c.PickFile(Bundles(), func(path string) { update(c, now, control.UpdateRequest{Bundle: filepath.FromSlash(path)}) })
 	} else {
 		update(c, now, control.UpdateRequest{})

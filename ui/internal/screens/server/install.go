@@ -42,7 +42,7 @@ func (p *page) versionRow(now control.Install) fyne.CanvasObject {
 		buttons = append(buttons, widget.NewButton(label, func() { install.RollBack(p.Context, now) }))
 	}
 	label := lang.L("Update")
-	if now.Kind == "mcpb" {
+	if now.NeedsFile {
 		label = lang.L("Update from a file…")
 	}
 	buttons = append(buttons, widget.NewButton(label, func() { install.Update(p.Context, now) }))
