@@ -10,7 +10,7 @@ PROGRAM := bin/perch$(shell go env GOEXE)
 # Only Linux and the BSDs can be without a display.
 DISPLAY_FOUND := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter darwin windows,$(shell go env GOHOSTOS))
 
-.PHONY: help run build headless test peers lint soak screenshots test-wine package package-mac-app test-packages
+.PHONY: help run build headless test peers lint soak bench screenshots test-wine package package-mac-app test-packages
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
@@ -40,6 +40,12 @@ SEED ?= 1
 
 soak: ## On Linux, make 100,000 calls through 1,000 faults; SEED=2 picks others
 	go test -count 1 -timeout 15m -v ./tests/soak -soak.calls 100000 -soak.faults 1000 -soak.seed $(SEED)
+
+BENCH ?= .
+
+# The programs are built as packaging/ builds them, with the symbols that a profile needs left in.
+bench: peers ## On Linux, measure speed and size against a bare relay and other gateways; BENCH=Calls picks a part
+	CGO_ENABLED=0 go test -count 1 -timeout 30m ./tests/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x
 
 screenshots: peers ## On Linux, drive the real app and write the manual's pictures to docs/images
 	@$(SETUP)/system-packages.sh screenshots

@@ -106,9 +106,12 @@ func everythingOnNetwork(t testing.TB, mode, route string) *Peer {
 	t.Helper()
 	address := FreeAddress(t)
 	_, port, _ := net.SplitHostPort(address)
-	preload := filepath.Join(Root(), "tests", "internal", "rig", "loopback.mjs")
-	command := slices.Insert(NodeCommand(t, "mcp-server-everything", mode), 1, "--import", preload)
-	return listen(t, address, route, echoSample, command, "PORT="+port)
+	return listen(t, address, route, echoSample, onLoopback(NodeCommand(t, "mcp-server-everything", mode)), "PORT="+port)
+}
+
+// onLoopback keeps a Node program from listening on every interface.
+func onLoopback(command []string) []string {
+	return slices.Insert(command, 1, "--import", filepath.Join(Root(), "tests", "internal", "rig", "loopback.mjs"))
 }
 
 // Filesystem is server-filesystem over stdio, on a folder that holds one file.

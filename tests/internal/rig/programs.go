@@ -35,6 +35,8 @@ var (
 	conformanceServer = sync.OnceValues(func() (string, error) {
 		return build("everything-server", "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
 	})
+	echoServer = sync.OnceValues(func() (string, error) { return build("echo", "./tests/bench/echo") })
+	floorRelay = sync.OnceValues(func() (string, error) { return build("floor", "./tests/bench/floor") })
 )
 
 // Program is the headless perch, with the race detector if the test has it.

@@ -1,0 +1,2 @@
+// Package bench measures Perch against a bare relay and two other gateways. `make bench` runs it.
+package bench
