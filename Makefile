@@ -55,7 +55,7 @@ peers: ## Install the real servers and clients that the tests use
 	@$(SETUP)/peers.sh
 
 # Fyne cannot be compiled for another system without that system's C toolchain.
-PORTABLE := . ./app/... ./registry/... ./supervisor/... ./transport/...
+PORTABLE := . ./app/... ./internal/... ./registry/... ./supervisor/... ./transport/...
 
 lint: ## Check formatting, lint the code and the workflow, and vet the Windows and macOS builds
 	@$(SETUP)/system-packages.sh build

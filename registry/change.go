@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"perch/internal/names"
 )
 
 // A Change is one step of an [Edit].
@@ -165,7 +167,7 @@ func (d *document) serverNames() []string {
 
 func (d *document) checkNameIsFree(name, except string) error {
 	for _, other := range d.serverNames() {
-		if other != except && fold(other) == fold(name) {
+		if other != except && names.Alike(other, name) {
 			return nameTaken(name, other)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"perch/internal/names"
 )
 
 // field is a part of a struct that a key of the file fills.
@@ -61,7 +63,7 @@ func (f choiceField[T]) read(d *document, n *node) error {
 	text, err := d.text(n)
 	*f.target = T(text)
 	for _, choice := range f.choices {
-		if fold(string(choice)) == fold(text) {
+		if names.Alike(string(choice), text) {
 			*f.target = choice
 		}
 	}

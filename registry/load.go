@@ -11,6 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"perch/internal/names"
 	"perch/transport"
 )
 
@@ -125,10 +126,10 @@ func (r *reader) servers(parent *node) []Server {
 			r.note(&r.problems, n, p)
 			continue
 		}
-		if twin := seen[fold(n.name)]; twin != nil {
+		if twin := seen[names.Fold(n.name)]; twin != nil {
 			r.note(&r.problems, n, nameTaken(n.name, twin.name))
 		}
-		seen[fold(n.name)] = n
+		seen[names.Fold(n.name)] = n
 		if r.isTable(n, "[servers.NAME]") {
 			servers = append(servers, r.server(n))
 		}
@@ -230,7 +231,7 @@ func (r *reader) warnOfUnknown(server string, table *node, known []string) {
 
 // nearest returns the candidate that name is likeliest a slip for, if any.
 func nearest(name string, candidates []string) string {
-	name = fold(name)
+	name = names.Fold(name)
 	best, least := "", len(name)+1
 	for _, candidate := range candidates {
 		distance := levenshtein.ComputeDistance(name, candidate)

@@ -51,9 +51,6 @@ func nameProblem(name string) *Problem {
 	return &Problem{Server: name, Key: "name", Message: fmt.Sprintf("the name %.60q %s", name, fault)}
 }
 
-// fold makes names equal that differ only by case, "-" and "_".
-func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
-
 // Validate checks the entry without expanding it. The error joins one *Problem
 // for each faulty key, and its method Unwrap() []error lists them.
 func (s Server) Validate() error {

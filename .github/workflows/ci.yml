@@ -39,7 +39,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with: { go-version-file: go.mod }
-      - run: go test -tags headless ./app/... ./registry/... ./supervisor/... ./transport/... ./tests/layout
+      - run: go test -tags headless ./app/... ./internal/... ./registry/... ./supervisor/... ./transport/... ./tests/layout
 
   package:
     if: github.ref_type == 'tag'

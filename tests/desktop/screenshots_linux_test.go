@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"perch/app/control"
-	"perch/app/control/catalogtest"
+	"perch/internal/catalogtest"
 	"perch/registry"
 	"perch/tests/internal/rig"
 )

@@ -18,13 +18,14 @@ import (
 var mayImport = map[string][]string{
 	".":          {"app", "ui"},
 	"transport":  {},
-	"registry":   {"transport"},
+	"internal":   {},
+	"registry":   {"transport", "internal"},
 	"supervisor": {"registry", "transport"},
-	"app":        {"supervisor", "registry", "transport"},
-	"ui":         {"app/control", "registry", "assets"},
+	"app":        {"supervisor", "registry", "transport", "internal"},
+	"ui":         {"app/control", "registry", "assets", "internal"},
 	"assets":     {},
 	"packaging":  {},
-	"tests":      {"app", "supervisor", "registry", "transport"},
+	"tests":      {"app", "supervisor", "registry", "transport", "internal"},
 }
 
 func allowed(file, imported string) bool {
@@ -90,6 +91,8 @@ func TestTheRuleTellsRightFromWrong(t *testing.T) {
 		{"main.go", "fyne.io/fyne/v2", false},
 		{"transport/stdio.go", "perch/registry", false},
 		{"registry/edit.go", "perch/registry/internal/splice", true},
+		{"transport/stdio.go", "perch/internal/names", false},
+		{"internal/names/names.go", "perch/registry", false},
 		{"ui/tray.go", "fyne.io/fyne/v2", true},
 		{"ui/tray.go", "perch/app/control", true},
 		{"ui/tray.go", "perch/app", false},

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"perch/app/control"
-	"perch/app/control/catalogtest"
+	"perch/internal/catalogtest"
 )
 
 func described(name, description string) string {

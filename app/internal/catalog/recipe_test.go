@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"perch/app/control"
-	"perch/app/control/catalogtest"
 	"perch/app/internal/inputs"
+	"perch/internal/catalogtest"
 	"perch/registry"
 	"perch/transport"
 )

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"perch/internal/commandline"
 	"perch/registry"
 )
 
@@ -33,7 +34,7 @@ func (p *program) completeServerAndTool(cmd *cobra.Command, args []string, typed
 	tools, _ := p.daemon.Tools(ctx, args[0])
 	var names []string
 	for _, tool := range tools {
-		if !tool.Disabled && shellWord.MatchString(tool.Name) { // shells evaluate what they complete
+		if !tool.Disabled && commandline.IsPlain(tool.Name) { // shells evaluate what they complete
 			names = append(names, cobra.CompletionWithDesc(tool.Name, gist(tool.Description)))
 		}
 	}

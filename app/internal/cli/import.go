@@ -16,6 +16,7 @@ import (
 	"perch/app/internal/assistants"
 	"perch/app/internal/assistants/importer"
 	"perch/app/internal/secrets"
+	"perch/internal/commandline"
 )
 
 func (p *program) importCommand() *cobra.Command {
@@ -118,7 +119,7 @@ func (p *program) printImport(plan control.ImportPlan, dryRun bool) error {
 		if s.URL != "" {
 			p.out.indented(s.URL)
 		} else {
-			p.out.indented(commandLine(append([]string{s.Command}, s.Args...)...))
+			p.out.indented(commandline.Join(append([]string{s.Command}, s.Args...)...))
 		}
 		if names := slices.Concat(slices.Sorted(maps.Keys(s.Env)), slices.Sorted(maps.Keys(s.Headers))); len(names) > 0 {
 			p.out.indented("with " + strings.Join(names, ", "))

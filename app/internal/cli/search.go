@@ -13,6 +13,7 @@ import (
 
 	"perch/app/control"
 	"perch/app/internal/catalog"
+	"perch/internal/commandline"
 	"perch/registry"
 )
 
@@ -80,7 +81,7 @@ func (p *program) printCatalog(results control.CatalogResults) {
 	}
 	usable := func(e control.CatalogEntry) bool { return len(e.Ways) > 0 && e.Ways[0].Unsupported == "" }
 	if i := slices.IndexFunc(results.Entries, usable); i >= 0 {
-		p.out.linef("Install one by its name: %s", commandLine("perch", "install", results.Entries[i].Name))
+		p.out.linef("Install one by its name: %s", commandline.Join("perch", "install", results.Entries[i].Name))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"perch/app/control"
 	"perch/app/internal/install"
+	"perch/internal/commandline"
 )
 
 func (p *program) update() *cobra.Command {
@@ -84,7 +85,7 @@ func (p *program) updateOne(ctx context.Context, name string, request control.Up
 	case request.Rollback:
 		p.out.linef("Rolled %s back from %s to %s.", name, before.Version, after.Version)
 	default:
-		p.out.linef("Updated %s from %s to %s. To go back, run `%s`.", name, before.Version, after.Version, commandLine("perch", "update", name, "--rollback"))
+		p.out.linef("Updated %s from %s to %s. To go back, run `%s`.", name, before.Version, after.Version, commandline.Join("perch", "update", name, "--rollback"))
 	}
 	return after, p.followEdit(ctx, name, staysDisabled)
 }

@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"perch/app/control"
+	"perch/internal/commandline"
+	"perch/internal/names"
 	"perch/registry"
 	"perch/supervisor"
 	"perch/transport"
@@ -19,9 +21,8 @@ import (
 
 // name takes the name that was asked for, or else a free one.
 func (d *draft) name(reg *registry.Registry, asked, suggested string) {
-	fold := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
 	isTaken := func(name string) bool {
-		return slices.ContainsFunc(reg.Servers, func(s registry.Server) bool { return fold(s.Name) == fold(name) })
+		return slices.ContainsFunc(reg.Servers, func(s registry.Server) bool { return names.Alike(s.Name, name) })
 	}
 	d.plan.Name = cmp.Or(asked, suggested)
 	for n := 2; asked == "" && isTaken(d.plan.Name); n++ {
@@ -111,16 +112,10 @@ func visible(text string) string {
 
 // commandLine is only for showing.
 func commandLine(words ...string) string {
-	isSpecial := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_@%+=:,./-", r)
-	}
 	return strings.Join(mapped(words, func(word string) string {
-		switch {
-		case visible(word) != word:
-			return visible(word)
-		case word == "" || strings.ContainsFunc(word, isSpecial):
-			return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		if spelled := visible(word); spelled != word {
+			return spelled
 		}
-		return word
+		return commandline.Join(word)
 	}), " ")
 }

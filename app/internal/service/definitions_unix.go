@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"perch/app/internal/home"
+	"perch/internal/commandline"
 )
 
 const description = "Perch, the host of your MCP servers"
@@ -37,8 +38,6 @@ func joined(words []string, quote func(string) string) string {
 	}
 	return strings.Join(quoted, " ")
 }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func unitWord(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(text) + `"`
@@ -116,8 +115,8 @@ func (s Service) launchdJob(program string) string {
 // reads no file that the account could write.
 func (s Service) scriptFunctions(program string) string {
 	asAccount := func(args ...string) string {
-		command := "export " + joined(environment(s.Home), shellWord) + "; cd /; exec " + joined(append([]string{program}, args...), shellWord)
-		return "su -s /bin/sh -c " + shellWord(command) + " " + shellWord(s.Account.Username) + " </dev/null"
+		command := "export " + joined(environment(s.Home), commandline.Quote) + "; cd /; exec " + joined(append([]string{program}, args...), commandline.Quote)
+		return "su -s /bin/sh -c " + commandline.Quote(command) + " " + commandline.Quote(s.Account.Username) + " </dev/null"
 	}
 	return fmt.Sprintf(`start() {
 	setsid %s >/dev/null 2>&1 &
@@ -158,7 +157,7 @@ esac
 // openRCScript does without supervise-daemon, which would undo `perch stop`.
 func (s Service) openRCScript(program string) string {
 	return fmt.Sprintf("#!/sbin/openrc-run\n# %s\ndescription=%s\n\ndepend() {\n\tneed localmount\n\tafter net\n}\n\n%s",
-		mark(s.Home), shellWord(description), s.scriptFunctions(program))
+		mark(s.Home), commandline.Quote(description), s.scriptFunctions(program))
 }
 
 // desktopWord quotes for Exec, whose value is unescaped once as a string and once as a command.

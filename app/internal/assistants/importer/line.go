@@ -9,46 +9,37 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
-
 	"perch/app/internal/assistants"
+	"perch/internal/commandline"
 )
 
 var (
-	address        = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://\S+$`)
-	localAddress   = regexp.MustCompile(`^(localhost|127\.0\.0\.1|\[::1\]):\d+(/\S*)?$`)
-	bareAddress    = regexp.MustCompile(`^([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?(/\S*)?/(mcp|sse)/?$`)
-	continuation   = regexp.MustCompile("(\\\\|[ \t][\\^`])[ \t]*\n")
-	commentLine    = regexp.MustCompile(`(?m)^\s*#.*$`)
-	windowsPath    = regexp.MustCompile(`(^|[\s"'=])([a-zA-Z]:|\.{1,2}|%\w+%)\\|(^|\s)"?\\\\\w|\\[\w.-]+\.(exe|cmd|bat|js|py)\b`)
-	windowsProgram = regexp.MustCompile(`^([a-zA-Z]:\\(?:[^:" ]| [\p{Lu}(])+?\.(?i:exe|cmd|bat))(\s|$)`)
-	assignment     = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	address     = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*://\S+$`)
+	commentLine = regexp.MustCompile(`(?m)^\s*#.*$`)
+	assignment  = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 )
 
 // splitWords splits a line as a shell would, and runs nothing. If the line is
 // for a shell, $NAME becomes ${NAME}.
 func splitWords(line string, forShell bool) ([]string, error) {
-	const backslash = "\x00" // hides a Windows path's separators from the parser
-	windows := windowsPath.MatchString(line) || runtime.GOOS == "windows" && !strings.Contains(line, `\"`)
-	if windows {
-		line = strings.ReplaceAll(windowsProgram.ReplaceAllString(line, `"$1"$2`), `\`, backslash)
+	syntax := commandline.Syntax{Windows: commandline.HasWindowsPath(line) || runtime.GOOS == "windows" && !strings.Contains(line, `\"`)}
+	if forShell {
+		syntax.Variable = func(name string) string { return "${" + name + "}" }
 	}
-	parser := shellwords.NewParser()
-	parser.SetExcludeSeparators('(', ')')
-	parser.ParseEnv, parser.Getenv = forShell && !windows, func(name string) string { return "${" + name + "}" }
 	// A <place holder> is one word, not two redirections.
 	const opening, space, closing = "\x01", "\x02", "\x03"
 	line = bracketed.ReplaceAllStringFunc(line, strings.NewReplacer("<", opening, " ", space, ">", closing).Replace)
-	words, err := parser.Parse(line)
+	env, words, err := syntax.Split(line)
+	words = append(env, words...)
 	switch {
+	case errors.Is(err, commandline.ErrNeedsShell):
+		return nil, errors.New("a server is one program, run without a shell: put any part that has & | ; < or > in quotes")
 	case err != nil:
 		return nil, errors.New("a quote in the command is not closed: complete it")
-	case parser.Position >= 0:
-		return nil, errors.New("a server is one program, run without a shell: put any part that has & | ; < or > in quotes")
 	case len(words) == 0:
 		return nil, errNoServers
 	}
-	restore := strings.NewReplacer(backslash, `\`, opening, "<", space, " ", closing, ">")
+	restore := strings.NewReplacer(opening, "<", space, " ", closing, ">")
 	for i := range words {
 		words[i] = restore.Replace(words[i])
 	}
@@ -58,7 +49,7 @@ func splitWords(line string, forShell bool) ([]string, error) {
 // parseLine reads URLs and command lines, one on each line, as if they were a config file.
 func parseLine(text string) (*node, error) {
 	servers := tableOf("mcpServers")
-	lines := strings.FieldsFunc(continuation.ReplaceAllString(commentLine.ReplaceAllString(text, ""), " "), func(r rune) bool { return r == '\n' })
+	lines := strings.FieldsFunc(commandline.JoinContinued(commentLine.ReplaceAllString(text, "")), func(r rune) bool { return r == '\n' })
 	if strings.Contains(text, "add-json") {
 		lines = []string{strings.Join(lines, " ")}
 	}
@@ -78,13 +69,12 @@ func parseLine(text string) (*node, error) {
 }
 
 func lineEntry(line string) (*node, error) {
-	switch bare := strings.Trim(line, "\"'<>`"); {
+	bare := strings.Trim(line, "\"'<>`")
+	switch url, lackedScheme := commandline.AddScheme(bare); {
 	case address.MatchString(bare):
 		return tableOf("", scalarOf("url", bare)), nil
-	case localAddress.MatchString(bare):
-		return tableOf("", scalarOf("url", "http://"+bare)), nil
-	case bareAddress.MatchString(bare):
-		return tableOf("", scalarOf("url", "https://"+bare)), nil
+	case lackedScheme:
+		return tableOf("", scalarOf("url", url)), nil
 	case strings.HasPrefix(line, "["):
 		return nil, errNoServers
 	}

@@ -8,6 +8,7 @@ import (
 
 	"perch/app/control"
 	"perch/app/internal/assistants"
+	"perch/internal/names"
 	"perch/registry"
 )
 
@@ -128,24 +129,23 @@ func merge(into *control.ImportedServer, from string, e *entry) {
 
 // finish numbers the servers whose names are taken.
 func (p *planner) finish() control.ImportPlan {
-	fold := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
 	taken := map[string]bool{}
 	for _, server := range p.reg.Servers {
-		taken[fold(server.Name)] = true
+		taken[names.Fold(server.Name)] = true
 	}
 	var clashes []*control.ImportedServer
 	for i, imported := range p.plan.Servers {
-		if taken[fold(imported.Server.Name)] {
+		if taken[names.Fold(imported.Server.Name)] {
 			clashes = append(clashes, &p.plan.Servers[i])
 		}
-		taken[fold(imported.Server.Name)] = true
+		taken[names.Fold(imported.Server.Name)] = true
 	}
 	for _, imported := range clashes {
 		wanted := imported.Server.Name
-		for n := 2; taken[fold(imported.Server.Name)]; n++ {
+		for n := 2; taken[names.Fold(imported.Server.Name)]; n++ {
 			imported.Server.Name = fmt.Sprintf("%.120s-%d", wanted, n)
 		}
-		taken[fold(imported.Server.Name)] = true
+		taken[names.Fold(imported.Server.Name)] = true
 		imported.Notes = append(imported.Notes, fmt.Sprintf("renamed, since %q is a server with other settings", wanted))
 	}
 	return p.plan

@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/widget"
 
-	"perch/app/control/catalogtest"
+	"perch/internal/catalogtest"
 	"perch/ui/internal/language"
 	"perch/ui/internal/look"
 	"perch/ui/internal/screen"

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"perch/app/control"
+	"perch/internal/names"
 )
 
 var (
@@ -80,9 +81,8 @@ func hostName(address string) string {
 
 // freeName numbers a name until no server has one like it.
 func freeName(wanted string, servers []control.Server) string {
-	fold := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
 	name := wanted
-	for n := 2; slices.ContainsFunc(servers, func(s control.Server) bool { return fold(s.Name) == fold(name) }); n++ {
+	for n := 2; slices.ContainsFunc(servers, func(s control.Server) bool { return names.Alike(s.Name, name) }); n++ {
 		name = wanted + "-" + strconv.Itoa(n)
 	}
 	return name

@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"perch/internal/commandline"
 	"perch/registry"
 )
 
@@ -33,7 +34,7 @@ func (f *form) newTarget() *targetInput {
 			f.pasteConfig(line)
 			return
 		}
-		t.entry.Entry.TypedShortcut(&fyne.ShortcutPaste{Clipboard: pasted(continuation.ReplaceAllString(line, " "))})
+		t.entry.Entry.TypedShortcut(&fyne.ShortcutPaste{Clipboard: pasted(commandline.JoinContinued(line))})
 		if strings.ReplaceAll(oneLine(line), "\n", " ") == oneLine(t.entry.Text) { // a whole line, not a piece of one
 			t.anew = true
 			t.settleAndReport()

@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"perch/app/control"
-	"perch/app/control/catalogtest"
+	"perch/internal/catalogtest"
 	"perch/ui/internal/screen"
 	"perch/ui/internal/uitest"
 )
