@@ -3,6 +3,7 @@ package control
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"time"
@@ -13,9 +14,37 @@ import (
 // ActivityWarning begins each of Status.Warnings that is about the record of calls.
 const ActivityWarning = "the activity record "
 
+// CallOutcome is how a tool call ended.
+type CallOutcome string
+
+// The outcomes.
+const (
+	Succeeded CallOutcome = "ok"
+	ToolError CallOutcome = "tool_error" // the server answered with an error
+	NoAnswer  CallOutcome = "no_answer"
+	Denied    CallOutcome = "denied" // by a rule or a person
+	Cancelled CallOutcome = "cancelled"
+)
+
 // CallOutcomes lists every outcome.
 func CallOutcomes() []CallOutcome {
 	return []CallOutcome{Succeeded, ToolError, NoAnswer, Denied, Cancelled}
+}
+
+// Activity is the record of one tool call.
+type Activity struct {
+	ID            int64       `json:"id"`
+	Time          time.Time   `json:"time"`
+	Assistant     string      `json:"assistant"`
+	Server        string      `json:"server"`
+	Tool          string      `json:"tool"`
+	DurationMS    float64     `json:"duration_ms"`
+	RequestBytes  int         `json:"request_bytes"`
+	ResponseBytes int         `json:"response_bytes"`
+	Outcome       CallOutcome `json:"outcome"`
+	// These are kept only if the person has turned that on.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Result    json.RawMessage `json:"result,omitempty"`
 }
 
 // ActivityFilter chooses calls. A field that is left out matches them all.

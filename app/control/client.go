@@ -1,12 +1,15 @@
+// Package control is how the tray and the command line talk to the daemon:
+// the types of the control API, and its client.
+//
+// The API listens on a loopback port of its own. Its address and secret are in
+// a file that only the owner can read; assistants' tokens do not open it.
 package control
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
-	"strconv"
 )
 
 // ErrNotRunning means that no daemon answers for this home.
@@ -23,25 +26,6 @@ type Client struct {
 func NewClient(addressFile string) *Client {
 	// A transport of its own, because the default one obeys proxy variables.
 	return &Client{addressFile, &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
-}
-
-// Status returns what the daemon observes now.
-func (c *Client) Status(ctx context.Context) (Status, error) {
-	return fetch[Status](ctx, c, http.MethodGet, "/status", nil)
-}
-
-// Usage makes the daemon collect its garbage, and returns what it still holds.
-func (c *Client) Usage(ctx context.Context) (Usage, error) {
-	return fetch[Usage](ctx, c, http.MethodGet, "/usage", nil)
-}
-
-// Watch reports the status now and after every change, until the context ends
-// or the daemon goes away. It always returns an error.
-func (c *Client) Watch(ctx context.Context, changed func(Status)) error {
-	if err := stream(ctx, c, http.MethodGet, "/watch", nil, changed); err != nil {
-		return err
-	}
-	return ErrNotRunning
 }
 
 // Reload makes the daemon read its files now, and returns the status after it.
@@ -64,35 +48,6 @@ func (c *Client) SetEnabled(ctx context.Context, server string, enabled bool) er
 // succeeded, or with the reason why it has not.
 func (c *Client) Restart(ctx context.Context, server string) error {
 	return c.post(ctx, serverPath("/restart", server), nil)
-}
-
-// Tools lists a server's tools or, if server is empty, those of every enabled one.
-func (c *Client) Tools(ctx context.Context, server string) ([]Tool, error) {
-	return fetch[[]Tool](ctx, c, http.MethodGet, serverPath("/tools", server), nil)
-}
-
-// Logs reports a server's last lines, oldest first and in batches. With
-// follow it goes on until the context ends or the daemon goes away.
-func (c *Client) Logs(ctx context.Context, server string, last int, follow bool, batch func([]LogLine)) error {
-	path := serverPath("/logs", server) + "&last=" + strconv.Itoa(last) + "&follow=" + strconv.FormatBool(follow)
-	return stream(ctx, c, http.MethodGet, path, nil, batch)
-}
-
-// Call runs a tool and returns its result as the server gave it. Ending the
-// context cancels the call. progress may be nil.
-func (c *Client) Call(ctx context.Context, server string, call Call, progress func(Progress)) (json.RawMessage, error) {
-	last := CallEvent{Error: "the daemon stopped before the call ended"}
-	err := stream(ctx, c, http.MethodPost, serverPath("/call", server), call, func(event CallEvent) {
-		if event.Progress == nil {
-			last = event
-		} else if progress != nil {
-			progress(*event.Progress)
-		}
-	})
-	if err == nil && last.Error != "" {
-		err = errors.New(last.Error)
-	}
-	return last.Result, err
 }
 
 // serverPath puts the name in the query, where "." and ".." are only names.

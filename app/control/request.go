@@ -7,10 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
-	"os"
 )
 
 // open sends a request and returns the body of a successful answer.
@@ -50,21 +48,6 @@ func (c *Client) open(ctx context.Context, method, path string, body any, header
 		return nil, parseRefusal(reason)
 	}
 	return resp.Body, nil
-}
-
-func (c *Client) address() (Address, error) {
-	var address Address
-	data, err := os.ReadFile(c.addressFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return address, ErrNotRunning
-	}
-	if err != nil {
-		return address, err
-	}
-	if json.Unmarshal(data, &address) != nil {
-		return address, ErrNotRunning // a running daemon always leaves a whole file
-	}
-	return address, nil
 }
 
 // brokenOff explains a request that got no whole answer.

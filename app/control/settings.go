@@ -2,28 +2,10 @@ package control
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 
 	"perch/registry"
 )
-
-// Offer is what one server has to offer, as last seen.
-type Offer struct {
-	Title        string `json:"title"` // what it calls itself
-	Version      string `json:"version"`
-	Instructions string `json:"instructions"`
-	Tools        []Tool `json:"tools"`
-	Prompts      []Item `json:"prompts"`
-	Resources    []Item `json:"resources"` // and templates
-}
-
-// Item is a prompt or a resource.
-type Item struct {
-	Name        string `json:"name"`
-	URI         string `json:"uri,omitempty"`
-	Description string `json:"description"`
-}
 
 // Edit changes one entry of the registry. Without Old it adds New, and without New it removes Old.
 type Edit struct {
@@ -44,31 +26,6 @@ type Trial struct {
 	Error     string   `json:"error"`
 	ErrorCode string   `json:"error_code"`
 	NextStep  string   `json:"next_step"`
-}
-
-// Refusal is the daemon's reason for not doing something.
-type Refusal struct {
-	Message string `json:"message"`
-	Code    string `json:"code,omitempty"` // where a caller can do something about it
-	// Changed says that the entry in the file is no longer the one that an Edit began from.
-	Changed bool `json:"changed,omitempty"`
-	// Problems name the keys that are at fault, where there are such.
-	Problems []registry.Problem `json:"problems,omitempty"`
-}
-
-func (r *Refusal) Error() string { return r.Message }
-
-func parseRefusal(body []byte) *Refusal {
-	refusal := &Refusal{}
-	if json.Unmarshal(body, refusal) != nil {
-		refusal.Message = "this daemon does not know that request; it may be of an older version, so restart it"
-	}
-	return refusal
-}
-
-// Offer returns a server's tools, prompts and resources. Status.Revision says when to ask again.
-func (c *Client) Offer(ctx context.Context, server string) (Offer, error) {
-	return fetch[Offer](ctx, c, http.MethodGet, serverPath("/offer", server), nil)
 }
 
 // Registry returns the last good registry. Status.Revision says when to ask again.

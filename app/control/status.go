@@ -1,21 +1,10 @@
-// Package control is how the tray and the command line talk to the daemon:
-// the types of the control API, and its client.
-//
-// The API listens on a loopback port of its own. Its address and secret are in
-// a file that only the owner can read; assistants' tokens do not open it.
 package control
 
 import (
-	"encoding/json"
+	"context"
+	"net/http"
 	"time"
 )
-
-// Address is the content of the file in which a daemon says how to reach it.
-type Address struct {
-	Version int    `json:"version"` // of the file's format
-	Host    string `json:"host"`    // with the port
-	Secret  string `json:"secret"`
-}
 
 // Status is what the daemon observes at one moment.
 type Status struct {
@@ -88,41 +77,21 @@ type Withheld struct {
 	Reason string `json:"reason"`
 }
 
-// Tool is one tool of one server.
-type Tool struct {
-	Server      string          `json:"server"`
-	Name        string          `json:"name"`        // as its server knows it
-	MergedName  string          `json:"merged_name"` // as /mcp lists it
-	Description string          `json:"description"`
-	InputSchema json.RawMessage `json:"input_schema"`
-	Disabled    bool            `json:"disabled"`
+// Status returns what the daemon observes now.
+func (c *Client) Status(ctx context.Context) (Status, error) {
+	return fetch[Status](ctx, c, http.MethodGet, "/status", nil)
 }
 
-// LogLine is one line of a server's log.
-type LogLine struct {
-	Time time.Time `json:"time"`
-	// Source is "perch" for what the daemon did; otherwise "stderr", "stdout",
-	// or "server" for a log message sent over MCP.
-	Source string `json:"source"`
-	Text   string `json:"text"`
+// Usage makes the daemon collect its garbage, and returns what it still holds.
+func (c *Client) Usage(ctx context.Context) (Usage, error) {
+	return fetch[Usage](ctx, c, http.MethodGet, "/usage", nil)
 }
 
-// Call asks for one tool call.
-type Call struct {
-	Tool      string          `json:"tool"`
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-}
-
-// Progress is a server's report on a call that is still running.
-type Progress struct {
-	Progress float64 `json:"progress"`
-	Total    float64 `json:"total,omitempty"`
-	Message  string  `json:"message,omitempty"`
-}
-
-// CallEvent is one step of a call. Exactly one field is set.
-type CallEvent struct {
-	Progress *Progress       `json:"progress,omitempty"`
-	Result   json.RawMessage `json:"result,omitempty"`
-	Error    string          `json:"error,omitempty"`
+// Watch reports the status now and after every change, until the context ends
+// or the daemon goes away. It always returns an error.
+func (c *Client) Watch(ctx context.Context, changed func(Status)) error {
+	if err := stream(ctx, c, http.MethodGet, "/watch", nil, changed); err != nil {
+		return err
+	}
+	return ErrNotRunning
 }
