@@ -10,6 +10,14 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
+// OAuth is what cannot be discovered about signing in to a server.
+type OAuth struct {
+	ClientID, ClientSecret string
+	ClientMetadataURL      string
+	Scopes                 []string
+	RedirectPort           int // 0 is any free one
+}
+
 func (o *OAuth) keys() []key {
 	return []key{
 		{"client_id", textField{&o.ClientID, checkValue}, 0},

@@ -28,8 +28,8 @@ const (
 	SearchTools ToolMode = "search" // a tool that finds the others, and two that call them
 )
 
-// NewProfile returns a profile with every default, and no servers.
-func NewProfile(name string) Profile { return Profile{Name: name, ToolMode: AllTools} }
+// newProfile returns a profile with every default, and no servers.
+func newProfile(name string) Profile { return Profile{Name: name, ToolMode: AllTools} }
 
 func (p *Profile) keys() []key {
 	return []key{
@@ -74,7 +74,7 @@ func (r *reader) profiles(parent *node, servers []Server) (profiles []Profile) {
 		known[server.Name] = true
 	}
 	for _, n := range parent.children {
-		p := NewProfile(n.name)
+		p := newProfile(n.name)
 		if problem := p.nameProblem(); problem != nil {
 			r.note(&r.problems, n, problem)
 			continue
@@ -99,7 +99,7 @@ func (r *reader) profiles(parent *node, servers []Server) (profiles []Profile) {
 
 // profile reads one profile as it is in the file.
 func (d *document) profile(name string) (Profile, error) {
-	p, r, n := NewProfile(name), reader{document: d}, d.find("profiles", name)
+	p, r, n := newProfile(name), reader{document: d}, d.find("profiles", name)
 	if n == nil {
 		return p, fmt.Errorf("profile %q: %w", name, ErrChanged)
 	}

@@ -37,13 +37,13 @@ func (m member) isFolder() bool { return m.Mode().IsDir() || strings.HasSuffix(m
 // list checks the archive's members. The ZIP reader fails on a file that is
 // longer than it declares, so the declared sizes bound the actual ones.
 func list(files []*zip.File) (members []member, err error) {
-	if len(files) > MaxFiles {
+	if len(files) > maxFiles {
 		return nil, errTooMany
 	}
 	var size uint64
 	seen, links := map[string]bool{}, map[string]bool{}
 	for _, f := range files {
-		if size += min(f.UncompressedSize64, MaxUnpacked+1); size > MaxUnpacked {
+		if size += min(f.UncompressedSize64, maxUnpacked+1); size > maxUnpacked {
 			return nil, errTooLargeUnpacked
 		}
 		m, err := newMember(f)

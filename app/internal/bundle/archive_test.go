@@ -96,7 +96,7 @@ func TestPathsThatLeaveTheFolderAreRefused(t *testing.T) {
 }
 
 func TestLimitsAndDamage(t *testing.T) {
-	many := make([]file, MaxFiles+1)
+	many := make([]file, maxFiles+1)
 	for i := range many {
 		many[i].name = fmt.Sprint(i)
 	}
@@ -111,7 +111,7 @@ func TestLimitsAndDamage(t *testing.T) {
 	}{
 		{archive(t, many...), "more than 100,000 files"},
 		{archive(t, longNames...), "more than 100,000 files"},
-		{archive(t, file{name: "a", declared: MaxUnpacked}, file{name: "b", declared: 1}), "more than 2 GiB"},
+		{archive(t, file{name: "a", declared: maxUnpacked}, file{name: "b", declared: 1}), "more than 2 GiB"},
 		{archive(t, file{name: "a", declared: 5}, file{name: "b", declared: 1<<64 - 2}), "more than 2 GiB"},
 		{archive(t, file{name: "manifest.json", declared: maxManifest + 1}), "larger than 4096 KiB"},
 		{archive(t, append(binary(), binary()...)...), "twice"},
@@ -127,7 +127,7 @@ func TestLimitsAndDamage(t *testing.T) {
 
 	huge := filepath.Join(t.TempDir(), "huge.mcpb")
 	require.NoError(t, os.WriteFile(huge, nil, 0o600))
-	require.NoError(t, os.Truncate(huge, MaxSize+1))
+	require.NoError(t, os.Truncate(huge, maxSize+1))
 	_, err := Open(huge)
 	assert.ErrorContains(t, err, "larger than 512 MiB")
 }
@@ -150,7 +150,7 @@ func TestADownloadIsKeptOnlyIfItsHashIsRight(t *testing.T) {
 		case "/release":
 			http.Redirect(w, req, "/file", http.StatusFound)
 		case "/huge":
-			w.Header().Set("Content-Length", fmt.Sprint(MaxSize+1))
+			w.Header().Set("Content-Length", fmt.Sprint(maxSize+1))
 		case "/missing":
 			w.WriteHeader(http.StatusNotFound)
 		default:

@@ -19,9 +19,9 @@ import (
 
 // The limits of a bundle.
 const (
-	MaxSize     = 512 << 20
-	MaxUnpacked = 2 << 30
-	MaxFiles    = 100_000
+	maxSize     = 512 << 20
+	maxUnpacked = 2 << 30
+	maxFiles    = 100_000
 
 	maxManifest = 4 << 20
 	maxIndex    = 32 << 20 // the archive's list of files, which is held in memory
@@ -67,7 +67,7 @@ func (b *Bundle) read(path string) error {
 		return fmt.Errorf("%w: check the path", err)
 	case !info.Mode().IsRegular():
 		return errors.New("it is not a file: give the .mcpb file itself")
-	case info.Size() > MaxSize:
+	case info.Size() > maxSize:
 		return errTooLarge
 	}
 	if b.file, err = os.Open(path); err != nil {

@@ -47,7 +47,7 @@ func download(ctx context.Context, url, wanted, toFile string) error {
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("%s answered %d %s: try again later, or tell its publisher", req.URL.Host, response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	if response.ContentLength > MaxSize {
+	if response.ContentLength > maxSize {
 		return errTooLarge
 	}
 	if err := os.MkdirAll(filepath.Dir(toFile), 0o700); err != nil {
@@ -59,11 +59,11 @@ func download(ctx context.Context, url, wanted, toFile string) error {
 	}
 	defer os.Remove(file.Name()) //nolint:errcheck // it is gone unless something failed
 	sum := sha256.New()
-	size, err := io.Copy(io.MultiWriter(file, sum, postponer{stall}), io.LimitReader(response.Body, MaxSize+1))
+	size, err := io.Copy(io.MultiWriter(file, sum, postponer{stall}), io.LimitReader(response.Body, maxSize+1))
 	switch err = errors.Join(err, file.Close()); {
 	case err != nil:
 		return fmt.Errorf("%w: try again", err)
-	case size > MaxSize:
+	case size > maxSize:
 		return errTooLarge
 	case !strings.EqualFold(hex.EncodeToString(sum.Sum(nil)), wanted):
 		return errors.New("its SHA-256 is not the one in the catalog, so it is not the file that was published: tell its publisher")

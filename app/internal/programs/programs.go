@@ -11,8 +11,8 @@ import (
 	"runtime"
 )
 
-// ErrNoTray means that only the headless build is installed.
-var ErrNoTray = errors.New("this is the headless build, and perch-tray is not beside it")
+// errNoTray means that only the headless build is installed.
+var errNoTray = errors.New("this is the headless build, and perch-tray is not beside it")
 
 // installed is found at the start. Later, an upgrade may have renamed the
 // running file, or turned the link that led to it to another version.
@@ -23,7 +23,7 @@ var installed, errUnknown = locateSelf()
 func CLI() (string, error) { return installed.cliPath(Headless), errUnknown }
 
 // Tray returns the path of the perch-tray beside the running program, or else of
-// the running program. It fails with ErrNoTray in a lone headless build.
+// the running program. It fails with errNoTray in a lone headless build.
 func Tray() (string, error) {
 	if errUnknown != nil {
 		return "", errUnknown
@@ -46,7 +46,7 @@ func (i installation) trayPath(headless bool) (string, error) {
 	case isProgram(i.tray) && !sameFile(i.tray, i.self):
 		return i.tray, nil
 	case headless:
-		return "", ErrNoTray
+		return "", errNoTray
 	default:
 		return i.self, nil
 	}

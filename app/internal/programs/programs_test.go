@@ -48,7 +48,7 @@ func TestALoneBuildIgnoresAnotherInstallationOnPath(t *testing.T) {
 	t.Setenv("PATH", folder(t, "perch", "perch-tray", "mine")(""))
 	i := locate(in("mine"), "mine")
 	requirePaths(t, i, in("mine"), in("mine"))
-	if _, err := i.trayPath(true); !errors.Is(err, ErrNoTray) {
+	if _, err := i.trayPath(true); !errors.Is(err, errNoTray) {
 		t.Errorf("a lone headless build got %v", err)
 	}
 }

@@ -26,8 +26,8 @@ const (
 	File     Kind = "file"
 )
 
-// Variable, set to "file", keeps a new store out of the keychain.
-const Variable = "PERCH_SECRETS"
+// storeVariable, set to "file", keeps a new store out of the keychain.
+const storeVariable = "PERCH_SECRETS"
 
 const (
 	personal = "secret/" // begins the keys of the person's secrets
@@ -99,7 +99,7 @@ func kindOf(ctx context.Context, l ledger) Kind {
 	if len(l.Entries) > 0 {
 		return l.Store
 	}
-	if os.Getenv(Variable) == string(File) {
+	if os.Getenv(storeVariable) == string(File) {
 		return File
 	}
 	if _, err := probe(ctx); errors.Is(err, errNoKeychain) {
@@ -200,31 +200,6 @@ func (s *Store) remove(ctx context.Context, key string) error {
 		delete(l.Entries, key)
 		return s.keychain.delete(ctx, key, e)
 	})
-}
-
-// Vault gives the part of the store that is Perch's own.
-func (s *Store) Vault() Vault { return vault{s} }
-
-type vault struct{ store *Store }
-
-func (v vault) Load(ctx context.Context, key string) ([]byte, error) {
-	return v.store.load(ctx, own+key)
-}
-
-func (v vault) Save(ctx context.Context, key string, value []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return v.store.save(ctx, own+key, value)
-}
-
-// Delete does not mind a key that is absent.
-func (v vault) Delete(ctx context.Context, key string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if err := v.store.remove(ctx, own+key); !errors.Is(err, ErrNotFound) {
-		return err
-	}
-	return nil
 }
 
 // Place ends the sentence "Secrets are kept in".

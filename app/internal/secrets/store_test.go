@@ -36,7 +36,7 @@ func TestVersion1KeychainEntriesKeepTheirNames(t *testing.T) {
 }
 
 func TestWritersAtOnceLoseNothing(t *testing.T) {
-	t.Setenv(Variable, "file")
+	t.Setenv(storeVariable, "file")
 	dir := t.TempDir()
 	var writers sync.WaitGroup
 	for i := range 10 {
@@ -54,7 +54,7 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 }
 
 func TestAFileThatCannotBeReadIsNeitherEmptyNorOverwritten(t *testing.T) {
-	t.Setenv(Variable, "file")
+	t.Setenv(storeVariable, "file")
 	for content, cause := range map[string]string{"": "damaged", `{"version":1,"sto`: "damaged", `{"version":2}`: "newer Perch"} {
 		store := Open(t.TempDir())
 		require.NoError(t, os.WriteFile(store.Path(), []byte(content), 0o600))

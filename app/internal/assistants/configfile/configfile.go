@@ -28,11 +28,10 @@ type Cutting struct {
 	AtRoot bool   `json:"at_root,omitempty"`
 }
 
-// The errors that callers tell apart.
-var (
-	ErrNoEntry = errors.New("the file has no such entry")
-	ErrTaken   = errors.New("the name is taken; rename or remove the entry that has it")
-)
+// ErrTaken means that another entry has the name.
+var ErrTaken = errors.New("the name is taken; rename or remove the entry that has it")
+
+var errNoEntry = errors.New("the file has no such entry")
 
 // Put adds an entry in the app's dialect, or replaces the one of that name where it stands.
 func Put(app assistants.App, data []byte, name string, entry Entry) ([]byte, error) {
@@ -63,7 +62,7 @@ func Remove(app assistants.App, data []byte, name string) (rest []byte, removed 
 	}
 	section, found := f.find(name)
 	if !found {
-		return nil, Cutting{}, fmt.Errorf("%q: %w", name, ErrNoEntry)
+		return nil, Cutting{}, fmt.Errorf("%q: %w", name, errNoEntry)
 	}
 	text, removed := f.editor().cut(section, name)
 	if rest, err = f.finish(text, section, name, func(value any) bool { return value == nil }); err != nil {

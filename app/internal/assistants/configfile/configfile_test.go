@@ -90,7 +90,7 @@ func TestRemovedEntriesComeBackWithMeaningAndComments(t *testing.T) {
 				rest, cutting, err := Remove(app, original, name)
 				require.NoError(t, err, "%s", original)
 				_, _, err = Remove(app, rest, name)
-				require.ErrorIs(t, err, ErrNoEntry)
+				require.ErrorIs(t, err, errNoEntry)
 				stored, err := json.Marshal(cutting)
 				require.NoError(t, err)
 				var loaded Cutting

@@ -185,10 +185,6 @@ func lacksOpencodeTypes(servers *node) bool {
 	})
 }
 
-func tableOf(name string, children ...*node) *node {
-	return &node{name: name, kind: table, children: children}
-}
-
 // entries returns the user-level servers, in the file's order.
 func (s source) entries() (entries []*node) {
 	var sections []*node

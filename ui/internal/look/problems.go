@@ -51,3 +51,67 @@ func NextStep(errorCode string) string {
 		return lang.L("Try again. If it still fails, the server's log may say why.")
 	}
 }
+
+// Cause is a short headline for a server's error code.
+func Cause(errorCode string) string {
+	switch errorCode {
+	case "command_not_found":
+		return lang.L("The program is not installed")
+	case "missing_variable":
+		return lang.L("An environment variable is not set")
+	case "missing_secret":
+		return lang.L("A secret is missing")
+	case "keychain_locked":
+		return lang.L("The keychain is locked")
+	case "bad_folder":
+		return lang.L("The working folder cannot be opened")
+	case "bad_setting":
+		return lang.L("A setting is not valid")
+	case "not_executable", "launch_failed":
+		return lang.L("The program cannot be started")
+	case "exited_at_start":
+		return lang.L("The program quit as it started")
+	case "crashed":
+		return lang.L("The program crashed")
+	case "not_mcp":
+		return lang.L("This is not an MCP server")
+	case "timeout":
+		return lang.L("The server took too long to answer")
+	case "protocol":
+		return lang.L("The server would not agree on a protocol")
+	case "bad_list":
+		return lang.L("The list of tools cannot be read")
+	case "too_large":
+		return lang.L("A message was too large")
+	case "loop":
+		return lang.L("This leads back to Perch itself")
+	case "dns":
+		return lang.L("The address was not found")
+	case "refused":
+		return lang.L("Nothing answers at that address")
+	case "tls":
+		return lang.L("The certificate cannot be trusted")
+	case "proxy":
+		return lang.L("The proxy cannot be reached")
+	case "unauthorized":
+		return lang.L("The server asks for credentials")
+	case "forbidden":
+		return lang.L("The server denies access")
+	case "http_error":
+		return lang.L("The server answered with an error")
+	case "wrong_transport":
+		return lang.L("The server needs another connection type")
+	case "headers_stripped":
+		return lang.L("Headers are lost on the way")
+	case "session_lost":
+		return lang.L("The server keeps forgetting its session")
+	case "stream_cut", "connection_lost":
+		return lang.L("The connection was lost")
+	case "no_heartbeat":
+		return lang.L("The server stopped answering")
+	case "busy", "too_many_clients":
+		return lang.L("The server is busy")
+	default:
+		return lang.L("The server is not working")
+	}
+}

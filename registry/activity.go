@@ -2,34 +2,6 @@ package registry
 
 import "time"
 
-// Approve says which of a server's calls a person must approve first.
-type Approve string
-
-// The values of Approve.
-const (
-	ApproveNever  Approve = "never"
-	ApproveWrites Approve = "writes" // any tool that is not marked read-only
-	ApproveAlways Approve = "always"
-)
-
-// OnChange says what happens when a server's tool appears or its definition changes.
-type OnChange string
-
-// The values of OnChange.
-const (
-	Notify OnChange = "notify"
-	Hold   OnChange = "hold" // withhold it until it has been reviewed
-	Trust  OnChange = "trust"
-)
-
-// OAuth is what cannot be discovered about signing in to a server.
-type OAuth struct {
-	ClientID, ClientSecret string
-	ClientMetadataURL      string
-	Scopes                 []string
-	RedirectPort           int // 0 is any free one
-}
-
 // Activity says what is recorded of tool calls.
 type Activity struct {
 	Enabled      bool
