@@ -63,7 +63,6 @@ type Field struct{ Key, Value string }
 // Syntax is the set of ways in which an app refers to variables.
 type Syntax int
 
-// The syntaxes.
 const (
 	Braced     Syntax = 1 << iota // ${X}, ${X:-default}
 	Bare                          // $X

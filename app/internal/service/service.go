@@ -18,11 +18,6 @@ import (
 
 const name = "perch"
 
-// errNoManager says what works where no service of the wanted kind can be had.
-func errNoManager(cause, instead string) error {
-	return fmt.Errorf("%s. %s`perch serve` runs without one, and the tray and `perch stdio` start the daemon by themselves", cause, instead)
-}
-
 // manager is one system's way to keep the daemon running.
 type manager interface {
 	fmt.Stringer

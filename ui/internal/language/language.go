@@ -23,7 +23,6 @@ import (
 // Language is a choice of language, and the tag in the names of its files.
 type Language string
 
-// The choices.
 const (
 	System  Language = ""
 	English Language = "en"

@@ -47,6 +47,13 @@ func Line(text string) *widget.Label {
 	return &widget.Label{Text: text, Truncation: fyne.TextTruncateEllipsis}
 }
 
+// SetText spares a label the redrawing if it has that text already.
+func SetText(label *widget.Label, text string) {
+	if label.Text != text {
+		label.SetText(text)
+	}
+}
+
 // Paragraph is text that wraps.
 func Paragraph(text string) *widget.Label {
 	return &widget.Label{Text: text, Wrapping: fyne.TextWrapWord}
@@ -69,7 +76,6 @@ func Card(title string, content fyne.CanvasObject) fyne.CanvasObject {
 // Tone is how much a notice matters.
 type Tone int
 
-// The tones.
 const (
 	Info Tone = iota
 	Good

@@ -10,7 +10,6 @@ import (
 // Appearance is the person's choice of theme.
 type Appearance string
 
-// The appearances.
 const (
 	System Appearance = ""
 	Light  Appearance = "light"

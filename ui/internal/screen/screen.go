@@ -25,7 +25,6 @@ type Context struct {
 // Page names a screen.
 type Page int
 
-// The screens.
 const (
 	Servers Page = iota
 	Server

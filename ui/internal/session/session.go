@@ -37,7 +37,6 @@ type Host interface {
 // Link is how the app stands with the daemon.
 type Link int
 
-// The values of Link.
 const (
 	Connecting Link = iota
 	Connected

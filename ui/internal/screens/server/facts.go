@@ -40,11 +40,11 @@ func newFacts() *facts {
 
 func (f *facts) show(status control.Server) {
 	f.badge.SetState(status.State)
-	setText(f.kind, look.TransportName(status.Type))
-	setText(f.protocol, cmp.Or(firstLine(status.Protocol), unknown))
+	look.SetText(f.kind, look.TransportName(status.Type))
+	look.SetText(f.protocol, cmp.Or(firstLine(status.Protocol), unknown))
 	uptime, heartbeat := unknown, unknown
 	if status.State != control.Running {
-		setText(f.memory, unknown)
+		look.SetText(f.memory, unknown)
 	} else {
 		if !status.StartedAt.IsZero() {
 			uptime = spell(time.Since(status.StartedAt))
@@ -53,8 +53,8 @@ func (f *facts) show(status control.Server) {
 			heartbeat = fmt.Sprintf("%.1f ms", status.HeartbeatMS)
 		}
 	}
-	setText(f.uptime, uptime)
-	setText(f.heartbeat, heartbeat)
+	look.SetText(f.uptime, uptime)
+	look.SetText(f.heartbeat, heartbeat)
 }
 
 // measure polls for what the daemon announces no change of: memory and heartbeat time.
@@ -77,7 +77,7 @@ func (p *page) showMeasured(measured control.Server) {
 	if measured.MemoryBytes > 0 {
 		memory = humanize.Bytes(measured.MemoryBytes)
 	}
-	setText(p.facts.memory, memory)
+	look.SetText(p.facts.memory, memory)
 	p.status.HeartbeatMS = measured.HeartbeatMS
 	p.facts.show(p.status)
 }

@@ -29,8 +29,8 @@ func newItemList(window fyne.Window, emptyTitle, emptyDetail string) *itemList {
 		},
 		func(i widget.ListItemID, row fyne.CanvasObject) {
 			labels := row.(*fyne.Container).Objects
-			setText(labels[0].(*widget.Label), firstLine(l.items[i].Name))
-			setText(labels[1].(*widget.Label), firstLine(about(l.items[i], "   ")))
+			look.SetText(labels[0].(*widget.Label), firstLine(l.items[i].Name))
+			look.SetText(labels[1].(*widget.Label), firstLine(about(l.items[i], "   ")))
 		})
 	l.list.OnSelected = func(i widget.ListItemID) {
 		l.list.UnselectAll()

@@ -26,12 +26,6 @@ func firstLine(text string) string {
 	return ansi.Truncate(ansi.Strip(strings.TrimSpace(line)), lineCells, "…")
 }
 
-func setText(label *widget.Label, text string) {
-	if label.Text != text {
-		label.SetText(text)
-	}
-}
-
 func caption(text string) *widget.Label {
 	label := look.Muted(look.Line(text))
 	label.SizeName = theme.SizeNameCaptionText

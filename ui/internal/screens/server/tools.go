@@ -109,7 +109,7 @@ func (l *toolList) showCount() {
 			count.On++
 		}
 	}
-	setText(l.count, lang.L("{{.On}} of {{.Total}} on", count))
+	look.SetText(l.count, lang.L("{{.On}} of {{.Total}} on", count))
 	l.bar.Hidden = len(l.all) == 0
 	l.content.Refresh()
 }
@@ -164,8 +164,8 @@ func (r *toolRow) CreateRenderer() fyne.WidgetRenderer {
 
 func (r *toolRow) show(t *tool) {
 	r.tool = t
-	setText(r.name, firstLine(t.name))
-	setText(r.description, firstLine(t.description))
+	look.SetText(r.name, firstLine(t.name))
+	look.SetText(r.description, firstLine(t.description))
 	r.power.SetOn(t.on)
 	if r.controls.Hidden != t.withheld {
 		r.controls.Hidden, r.description.Importance = t.withheld, widget.LowImportance

@@ -36,23 +36,16 @@ func newRow(switched func(server string, on bool)) *row {
 func (r *row) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(r.content) }
 
 func (r *row) show(server control.Server, memory uint64, on bool) {
-	setText(r.name, server.Name)
+	look.SetText(r.name, server.Name)
 	r.facts.Importance = widget.LowImportance
 	if server.ChangedTools > 0 { // the text changes with it, which redraws the label
 		r.facts.Importance = widget.WarningImportance
 	}
-	setText(r.facts, facts(server, memory))
+	look.SetText(r.facts, facts(server, memory))
 	r.toggle.SetOn(on)
 	r.badge.SetState(server.State)
 	if r.badge.MinSize().Width != r.badge.Size().Width {
 		r.content.Refresh()
-	}
-}
-
-// setText spares the shaping of a text that has not changed.
-func setText(label *widget.Label, text string) {
-	if label.Text != text {
-		label.SetText(text)
 	}
 }
 

@@ -92,7 +92,7 @@ func (o *overview) show(view session.View) {
 			on++
 		}
 	}
-	setText(o.summary, lang.L("{{.Running}} of {{.All}} running", map[string]int{"Running": running, "All": on}))
+	look.SetText(o.summary, lang.L("{{.Running}} of {{.All}} running", map[string]int{"Running": running, "All": on}))
 	o.explainAbsence()
 	o.list.Refresh()
 }
