@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"perch/app/control"
@@ -28,7 +29,7 @@ sizes, and its arguments and result if store_content is on in the registry's [ac
 				return wrongCallf("--lines cannot be negative")
 			}
 			if query.Outcome != "" && !slices.Contains(control.CallOutcomes(), query.Outcome) {
-				return wrongCallf("%q is not an outcome: use one of %v", query.Outcome, control.CallOutcomes())
+				return wrongCallf("%q is not an outcome: use %s", query.Outcome, outcomeChoices())
 			}
 			ctx, stop := untilInterrupted(cmd.Context())
 			defer stop()
@@ -60,7 +61,7 @@ sizes, and its arguments and result if store_content is on in the registry's [ac
 	flags.StringVar(&query.Server, "server", "", "only calls to this server")
 	flags.StringVar(&query.Assistant, "assistant", "", "only calls by this assistant")
 	flags.StringVar(&query.Tool, "tool", "", "only tools whose name contains this")
-	flags.StringVar((*string)(&query.Outcome), "outcome", "", fmt.Sprintf("only calls that ended so: one of %v", control.CallOutcomes()))
+	flags.StringVar((*string)(&query.Outcome), "outcome", "", "only calls that ended so: "+outcomeChoices())
 	flags.Func("since", "only calls since this `time`: 30m, 2h, 7d, 2026-03-01 or \"2026-03-01 14:00\"", func(text string) (err error) {
 		query.Since, err = parseSince(text, time.Now())
 		return err
@@ -116,4 +117,12 @@ func (t *callTable) add(calls []control.Activity) {
 		}
 		t.out.linef("%s", strings.TrimRight(strings.Join(row[:], "  "), " "))
 	}
+}
+
+func outcomeChoices() string {
+	var names []string
+	for _, outcome := range control.CallOutcomes() {
+		names = append(names, string(outcome))
+	}
+	return english.WordSeries(names, "or")
 }

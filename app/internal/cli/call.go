@@ -72,6 +72,10 @@ func callArguments(given []string, stdin io.Reader) (json.RawMessage, error) {
 }
 
 func (p *program) printProgress(progress control.Progress) {
+	if progress.Total == 0 && progress.Progress < 1 && progress.Message != "" {
+		p.err.linef("%s", progress.Message) // such a count only keeps a waiting call alive
+		return
+	}
 	done := strconv.FormatFloat(progress.Progress, 'f', -1, 64)
 	if progress.Total > 0 {
 		done += "/" + strconv.FormatFloat(progress.Total, 'f', -1, 64)

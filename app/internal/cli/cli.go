@@ -81,7 +81,7 @@ func (p *program) root() *cobra.Command {
 		Long: `Perch hosts your MCP servers once, and serves them to every AI app on this computer.
 
 With no command it opens the window and the tray, and starts the daemon if none runs.
-Set PERCH_HOME to keep all of its files in one folder.`,
+Set PERCH_HOME to keep its registry, state and cache in one folder.`,
 		Example: `  perch add files -- npx -y @modelcontextprotocol/server-filesystem ~/Documents
   perch
   perch status`,

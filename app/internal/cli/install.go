@@ -39,7 +39,7 @@ WHAT is one of:
   NAME                   one of your servers that npx or uvx runs
 
 The commands are shown first. For a catalog entry or a bundle, nothing runs until you agree.`,
-		Example: `  perch install npm:@modelcontextprotocol/server-filesystem --name files -- ~/Documents
+		Example: `  perch install npm:@modelcontextprotocol/server-filesystem --name documents -- ~/Documents
   perch install com.example/notes --set NOTES_DIR=/srv/notes --yes
   perch install ~/Downloads/notes.mcpb
   perch install files`,

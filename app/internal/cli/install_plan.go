@@ -31,7 +31,11 @@ func printInputs(out printer, plan control.InstallPlan) {
 	out.linef("Answer these with --set KEY=VALUE:")
 	rows := [][]string{{"KEY", "TAKES", "DESCRIPTION"}}
 	for _, input := range plan.Inputs {
-		rows = append(rows, []string{input.Key, traits(input), cmp.Or(input.Description, input.Title)})
+		description := cmp.Or(input.Description, input.Title)
+		if description == input.Key {
+			description = "-"
+		}
+		rows = append(rows, []string{input.Key, traits(input), description})
 	}
 	out.table(rows)
 }

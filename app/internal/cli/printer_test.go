@@ -47,6 +47,26 @@ func TestResultsArePrintedPlainlyAndKeepEveryDigit(t *testing.T) {
 	}
 }
 
+func TestProgressShowsACountOnlyWhereItMeansSomething(t *testing.T) {
+	var out strings.Builder
+	p := program{err: printer{&out}}
+	p.printProgress(control.Progress{Progress: 0.001, Message: "Waiting"})
+	p.printProgress(control.Progress{Progress: 0, Total: 4, Message: "Copying"})
+	p.printProgress(control.Progress{Progress: 7, Message: "files"})
+	p.printProgress(control.Progress{Progress: 0.5})
+	if want := "Waiting\n[0/4] Copying\n[7] files\n[0.5]\n"; out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
+func TestAnInputsKeyIsNotItsDescription(t *testing.T) {
+	var out strings.Builder
+	printInputs(printer{&out}, control.InstallPlan{Inputs: []control.Input{{Key: "team", Title: "team"}, {Key: "dir", Title: "Notes folder"}}})
+	if got := out.String(); strings.Count(got, "team") != 1 || !strings.Contains(got, "Notes folder") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestStatusIsATableFollowedByProblems(t *testing.T) {
 	var out strings.Builder
 	now := time.Now()

@@ -22,7 +22,7 @@ func (p *program) update() *cobra.Command {
 		Long: `Install another version beside the one in use, and switch once it has answered a handshake.
 The version before it is kept, for --rollback. With no NAME, every installed server is updated.`,
 		Example: `  perch update
-  perch update files --to 2025.8.21
+  perch update files --to 2026.1.14
   perch update files --rollback
   perch update notes ~/Downloads/notes.mcpb`,
 		Args: takes("[NAME]", "[FILE.mcpb]"),
