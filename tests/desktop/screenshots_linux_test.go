@@ -126,8 +126,12 @@ func TestScreenshots(t *testing.T) {
 		notes := panel.read(`Search your notebooks`)
 		panel.saveWindow("catalog")
 		panel.clickAt(notes)
-		panel.clickAt(panel.read(`Where the notes are`).Sub(image.Pt(-60, 32))) // the box above its hint
-		panel.write("~/Documents")
+		panel.read(`Where the notes are`)
+		panel.clickAt(panel.read(`Install as`).Add(image.Pt(60, 32)))      // the menu below its label
+		panel.clickText(`Web service`)                                     // a package's plan would show the test's folder
+		panel.clickAt(panel.read(`in front of each`).Add(image.Pt(0, 76))) // the first question, below the name's hint
+		panel.write("garden")
+		panel.read(`garden\.notes`)
 		panel.saveWindow("install")
 	})
 	t.Run("dark", func(t *testing.T) {
