@@ -238,8 +238,8 @@ func (l *link) read(list List) (listing, error) {
 }
 
 // Freshen begins to bring a list up to date for a client, and returns a function
-// that waits for it. For a server that has never been seen, that waits for its
-// first start; otherwise briefly, and only if a newer list is on its way.
+// that waits for it, or nil if no newer list is on its way. For a server that has
+// never been seen, that waits for its first start; otherwise only briefly.
 func (s *Server) Freshen(client string, list List) (wait func(context.Context)) {
 	if s.Offer(client) == nil {
 		return func(ctx context.Context) { _ = s.shared.awaitAttempt(ctx) } // Status has the problem
@@ -250,7 +250,7 @@ func (s *Server) Freshen(client string, list List) (wait func(context.Context)) 
 	}
 	link := in.currentLink()
 	if link == nil {
-		return func(context.Context) {}
+		return nil
 	}
 	link.lists.mu.Lock()
 	state := link.lists.each[list]
@@ -258,7 +258,7 @@ func (s *Server) Freshen(client string, list List) (wait func(context.Context)) 
 	if time.Since(state.readAt) >= state.life {
 		link.refresh(list, false)
 	} else if !state.reading {
-		return func(context.Context) {}
+		return nil
 	}
 	deadline := time.Now().Add(listPatience)
 	return func(ctx context.Context) {

@@ -173,7 +173,7 @@ func (s *Server) engage(client Client) (*instance, error) {
 		return nil, &Problem{Code: "too_many_clients", Cause: fmt.Sprintf("%d clients have an instance of it already", maxInstances),
 			NextStep: "Close some assistants, or lower idle_timeout."}
 	}
-	in := newInstance(s, &client)
+	in := newInstance(s, new(client))
 	in.previous = previous
 	in.engage()
 	s.own[client.ID] = in

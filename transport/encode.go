@@ -6,7 +6,7 @@ import (
 )
 
 // encoder gathers small pieces into one write, and passes large values on
-// without copying them.
+// without copying them. With no out, it gathers everything.
 type encoder struct {
 	out     io.Writer
 	pending []byte
@@ -28,7 +28,7 @@ func (e *encoder) value(value []byte) {
 			value = bytes.ReplaceAll(value, []byte(lineBreak), nil)
 		}
 	}
-	if len(value) < largeValue {
+	if len(value) < largeValue || e.out == nil {
 		e.pending = append(e.pending, value...)
 		return
 	}
@@ -103,10 +103,9 @@ func (m *Message) WriteTo(out io.Writer) (int64, error) { return frame(out, "", 
 
 // JSON encodes the message, without line breaks.
 func (m *Message) JSON() []byte {
-	var out bytes.Buffer
-	out.Grow(m.Size())
-	_, _ = frame(&out, "", m, "") // a buffer takes everything
-	return out.Bytes()
+	e := encoder{pending: make([]byte, 0, m.Size())}
+	e.message(m)
+	return e.pending
 }
 
 // Size is about the length of the message's encoding.

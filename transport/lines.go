@@ -26,28 +26,29 @@ func newLineReader(in io.Reader, buffer, limit int) *LineReader {
 // Next returns the next line without its ending; the caller may keep it. A line
 // past the limit is skipped with a *BadMessageError, after which reading can go on.
 func (r *LineReader) Next() ([]byte, error) {
-	var parts [][]byte
+	var begun spool
+	defer begun.release()
 	var skipped excerpt
+	var part []byte
 	size := 0
 	for ended := false; !ended; {
-		part, last, err := r.part()
-		if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
+		var err error
+		if part, ended, err = r.part(); err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
 			return nil, err
 		}
-		if ended = last || err != nil; !ended {
-			part = bytes.Clone(part)
-		}
-		parts = append(parts, part)
+		ended = ended || err != nil
 		if size += len(part); size > r.limit {
-			skipped.add(parts...)
-			parts = nil
+			skipped.add(append(begun, part)...)
+			begun.release()
+		} else if !ended {
+			begun.add(part)
 		}
 	}
 	if size > r.limit {
 		r.started = true
 		return nil, skipped.tooLarge()
 	}
-	line := bytes.TrimSuffix(bytes.Join(parts, nil), []byte("\r"))
+	line := bytes.TrimSuffix(begun.join(part), []byte("\r"))
 	if !r.started {
 		r.started = true
 		line = bytes.TrimPrefix(line, []byte("\uFEFF"))

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,6 +39,14 @@ type Message struct {
 	Related json.RawMessage
 	// Header has further HTTP headers for the request that carries this message.
 	Header http.Header
+
+	meta *parsedMeta
+}
+
+// parsedMeta is the _meta that a message came with, split once, since every layer reads it.
+type parsedMeta struct {
+	raw     json.RawMessage
+	members Object
 }
 
 // IsRequest reports whether the message expects an answer.
@@ -47,7 +56,13 @@ func (m *Message) IsRequest() bool { return m.Method != "" && m.ID != nil }
 func (m *Message) IsResponse() bool { return m.Method == "" }
 
 // Meta returns the _meta of the params, or nil.
-func (m *Message) Meta() Object { return m.Params.Object("_meta") }
+func (m *Message) Meta() Object {
+	raw := m.Params.Get("_meta")
+	if m.meta != nil && bytes.Equal(raw, m.meta.raw) {
+		return m.meta.members
+	}
+	return ParseObject(raw)
+}
 
 // ErrorCode returns the code of an error response, or 0.
 func (m *Message) ErrorCode() int {
@@ -180,6 +195,9 @@ func ParseMessage(data []byte) (*Message, error) {
 	}
 	if invalid != nil {
 		return nil, badMessage(CodeInvalidRequest, invalid, data, data)
+	}
+	if raw := m.Params.Get("_meta"); raw != nil {
+		m.meta = &parsedMeta{raw, ParseObject(raw)}
 	}
 	return m, nil
 }

@@ -121,17 +121,9 @@ func (o Object) Without(keys ...string) Object {
 
 // JSON encodes the object.
 func (o Object) JSON() json.RawMessage {
-	var out bytes.Buffer
-	if size := o.size(); size > largeValue {
-		out.Grow(size)
-	}
-	e := encoder{out: &out, pending: make([]byte, 0, min(o.size(), largeValue))}
+	e := encoder{pending: make([]byte, 0, o.size())}
 	e.object(o)
-	if e.written == 0 {
-		return e.pending
-	}
-	e.flush()
-	return out.Bytes()
+	return e.pending
 }
 
 // size is that of the encoding, if no key needs escapes.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"strings"
 )
 
@@ -117,23 +118,37 @@ func (s *scanner) sequence(closing byte, item func() error) error {
 func (s *scanner) text() error {
 	for s.pos++; ; {
 		s.pos += plainPrefix(s.data[s.pos:])
-		switch {
-		case s.pos < len(s.data) && s.data[s.pos] == '"':
+		if s.next() == '"' {
 			s.pos++
 			return nil
-		case !s.accept(`\`):
+		}
+		if s.next() != '\\' {
 			return s.unexpected()
-		case s.accept(`n"\/bfrt`):
-		case s.accept("u"):
+		}
+		s.pos++
+		switch s.next() {
+		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+			s.pos++
+		case 'u':
+			s.pos++
 			for range 4 {
-				if !s.accept("0123456789abcdefABCDEF") {
+				if c := s.next(); c-'0' > 9 && (c|0x20)-'a' > 5 { // neither a digit nor a to f, in either case
 					return s.unexpected()
 				}
+				s.pos++
 			}
 		default:
 			return s.unexpected()
 		}
 	}
+}
+
+// next returns the next byte, or 0 at the end.
+func (s *scanner) next() byte {
+	if s.pos < len(s.data) {
+		return s.data[s.pos]
+	}
+	return 0
 }
 
 // plainPrefix counts the bytes before the first quote, backslash or control
@@ -143,9 +158,9 @@ func plainPrefix(data []byte) int {
 	rest := data
 	for len(rest) >= 8 {
 		word := binary.LittleEndian.Uint64(rest)
-		// Subtracting borrows from the high bit of exactly the bytes that are too small.
-		if (((word^ones*'"')-ones)|((word^ones*'\\')-ones)|(word-ones*' '))&^word&highs != 0 {
-			break
+		// Subtracting borrows from the high bit of the first byte that is too small, and of none before it.
+		if found := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs; found != 0 {
+			return len(data) - len(rest) + bits.TrailingZeros64(found)/8
 		}
 		rest = rest[8:]
 	}

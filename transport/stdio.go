@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -24,7 +25,9 @@ type stdio struct {
 	launching sync.Mutex // so that Stop cannot miss a child that is being started
 	process   *Process
 	writer    chan struct{} // held while a line is being written
-	exited    chan struct{}
+	// writeEagerly spares a small message the goroutine of writeRest. It may be nil.
+	writeEagerly func([]byte) int
+	exited       chan struct{}
 
 	outputMu sync.Mutex
 	output   []string
@@ -79,6 +82,7 @@ func (t *stdio) launch(ctx context.Context) (_ *Process, err error) {
 		}
 		return nil, err
 	}
+	t.writeEagerly = eagerWriter(t.process.Stdin)
 	t.started.Store(true)
 	return t.process, nil
 }
@@ -103,17 +107,32 @@ func (t *stdio) write(x *exchange) error {
 	case <-x.ctx.Done():
 		return x.ctx.Err()
 	}
-	// A pipe's write cannot be interrupted everywhere, and half a line would
-	// spoil the next, so the write goes on by itself if its sender gives up.
 	x.sent.Store(true)
+	var line io.WriterTo = x.message
+	begun := 0
+	if t.writeEagerly != nil && x.message.Size() < largeValue {
+		data := append(x.message.JSON(), '\n')
+		if begun = t.writeEagerly(data); begun == len(data) {
+			<-t.writer
+			x.reading()
+			return nil
+		}
+		line = bytes.NewReader(data[begun:])
+	}
+	return t.writeRest(x, line, begun > 0)
+}
+
+// writeRest goes on by itself if its sender gives up: a pipe's write cannot be
+// interrupted everywhere, and half a line would spoil the next.
+func (t *stdio) writeRest(x *exchange, line io.WriterTo, begun bool) error {
 	done := make(chan struct{})
 	go func() {
 		defer func() { <-t.writer }()
 		if limit := t.config.WriteTimeout; limit > 0 {
 			defer time.AfterFunc(limit, func() { t.close(&TimeoutError{"write_timeout", limit}) }).Stop()
 		}
-		if n, err := x.message.WriteTo(t.process.Stdin); err != nil {
-			x.sent.Store(n > 0)
+		if n, err := line.WriteTo(t.process.Stdin); err != nil {
+			x.sent.Store(begun || n > 0)
 			t.pipeClosed("the process closed its standard input")
 			return
 		}

@@ -29,6 +29,7 @@ type server struct {
 	t          *testing.T
 	perch      *rig.Perch
 	release    chan string   // ends a call of hold with this text
+	holding    chan struct{} // a call of hold has begun
 	cancelled  chan struct{} // a call of hold was cancelled
 	subscribed chan struct{}
 	flooded    chan struct{}
@@ -37,7 +38,7 @@ type server struct {
 // start runs Perch with a server of that era named s, and returns a client of its route.
 func start(t *testing.T, era string, endpoint ...string) (*server, client) {
 	t.Parallel()
-	s := &server{t: t, release: make(chan string, 9), cancelled: make(chan struct{}, 9), subscribed: make(chan struct{}, 9), flooded: make(chan struct{}, 9)}
+	s := &server{t: t, release: make(chan string, 9), holding: make(chan struct{}, 99), cancelled: make(chan struct{}, 9), subscribed: make(chan struct{}, 9), flooded: make(chan struct{}, 9)}
 	s.Server = mcp.NewServer(&mcp.Implementation{Name: "s", Version: "1"}, &mcp.ServerOptions{
 		SubscribeHandler:   func(context.Context, *mcp.SubscribeRequest) error { s.subscribed <- struct{}{}; return nil },
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
@@ -72,6 +73,7 @@ func (s *server) addTools() {
 	})
 	s.tool("hold", func(ctx context.Context, req *mcp.CallToolRequest) string {
 		report(ctx, req, 1, "")
+		s.holding <- struct{}{}
 		select {
 		case text := <-s.release:
 			report(ctx, req, 2, "")

@@ -3,6 +3,7 @@ package channels
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -176,4 +177,18 @@ func TestRotatingTheTokenEndsItsStreams(t *testing.T) {
 	session.post(ping, http.StatusUnauthorized)
 	s.release <- "kept"
 	session.with(rig.Bearer(fresh)).resume(held.lastID).skipTo(answer, "kept")
+}
+
+func TestRotatingTheTokenAnswersACallThatHasNoStream(t *testing.T) {
+	s, c := start(t, rig.Legacy)
+	session := c.session(rig.Legacy, "{}").with("Accept: application/json")
+	var rotation sync.WaitGroup
+	defer rotation.Wait()
+	rotation.Go(func() {
+		<-s.holding
+		if _, err := s.perch.Control.RotateToken(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+	rig.RequireText(t, session.post(call("hold"), http.StatusServiceUnavailable).Body, "the token was replaced")
 }

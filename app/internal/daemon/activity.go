@@ -20,6 +20,7 @@ func (d *daemon) setActivityUp() (feature, error) {
 	})
 	open, closeFollowers := context.WithCancel(context.Background())
 	d.routing.Finished = func(call gateway.Finished) {
+		d.lull.noteWork() // a bridge's calls are no HTTP requests
 		if settings := log.Settings(); settings.Enabled {
 			log.Record(activityOf(call, settings.StoreContent))
 		}

@@ -56,6 +56,7 @@ func (d *daemon) serveControl() (*http.Server, error) {
 		}
 		w.Header().Set("Perch-Control", d.options.Version)
 		routes.ServeHTTP(w, req)
+		d.lull.noteWork()
 	}), d.log)
 
 	data, err := json.Marshal(address)

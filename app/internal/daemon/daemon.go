@@ -50,6 +50,7 @@ type daemon struct {
 	endpoint    endpoint
 	sightings   sightings
 	changes     broadcast
+	lull        lull
 	stop        context.CancelFunc
 	stopped     chan struct{} // closed when another daemon could start
 
@@ -90,6 +91,7 @@ func Run(ctx context.Context, options Options) error {
 	defer d.openLog().Close()
 	ctx, d.stop = context.WithCancel(ctx)
 	defer d.stop()
+	keepHeadroom(ctx, 0)
 	if err := d.assemble(); err != nil {
 		return err
 	}
@@ -147,7 +149,7 @@ func (d *daemon) assemble() (err error) {
 	d.supervision = supervisor.Options{
 		LogDir: h.ServerLogs(), CacheDir: h.Lists(), Version: version,
 		Sources:       registry.Sources{Home: userHome, Dir: userHome},
-		StatusChanged: d.changes.notify, ListChanged: d.listChanged,
+		StatusChanged: func() { d.changes.notify(); d.lull.noteWork() }, ListChanged: d.listChanged,
 	}
 	if err := d.setFeaturesUp(); err != nil {
 		return err
@@ -158,7 +160,7 @@ func (d *daemon) assemble() (err error) {
 	d.supervision.Announced = d.gateway.Announced
 	d.supervisor = supervisor.New(d.supervision)
 	d.gateway.Attach(d.supervisor)
-	d.endpoint.handler = d.gateway
+	d.endpoint.handler = d.lull.following(d.gateway)
 	d.endpoint.log = d.log
 	return nil
 }

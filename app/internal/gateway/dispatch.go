@@ -98,12 +98,17 @@ func (g *Gateway) server(r route, name string) *supervisor.Server {
 
 // freshen brings a list of these servers up to date, as far as that is quick.
 func (g *Gateway) freshen(ctx context.Context, r *request, list supervisor.List, servers []*supervisor.Server) {
+	var waits []func(context.Context)
+	for _, server := range servers {
+		if wait := server.Freshen(r.client.ID, list); wait != nil {
+			waits = append(waits, wait)
+		}
+	}
+	if waits == nil {
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, firstListWait)
 	defer cancel()
-	waits := make([]func(context.Context), len(servers))
-	for i, server := range servers {
-		waits[i] = server.Freshen(r.client.ID, list)
-	}
 	for _, wait := range waits {
 		wait(ctx)
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"mime"
 	"net/http"
 	"strings"
 	"time"
@@ -82,7 +81,7 @@ func (v *visit) lifetime() (context.Context, context.CancelFunc) {
 
 // readMessages reads a POST. If it is not one message or a batch, it answers and returns nil.
 func (v *visit) readMessages() (messages []*transport.Message, isBatch bool) {
-	if kind, _, _ := mime.ParseMediaType(v.req.Header.Get("Content-Type")); kind != "application/json" {
+	if kind, _, _ := strings.Cut(v.req.Header.Get("Content-Type"), ";"); !strings.EqualFold(strings.TrimSpace(kind), "application/json") {
 		v.fail(http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
 		return nil, false
 	}
@@ -160,6 +159,7 @@ func (v *visit) fail(status int, reason string) {
 
 // interrupted answers a request whose lifetime ended before its answer came.
 func (v *visit) interrupted() {
+	v.w.Header().Set("Connection", "close") // hangUp may follow
 	v.fail(http.StatusServiceUnavailable, "Perch stopped, or the token was replaced, before the answer came; check whether the call took effect before you make it again")
 }
 

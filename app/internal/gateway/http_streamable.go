@@ -95,7 +95,10 @@ func (g *Gateway) postModern(v *visit, m *transport.Message) {
 	out := newOutbox(1)
 	defer out.discard()
 	r := &request{Message: m, origin: v.origin, client: supervisor.Client{ID: v.sharedClientID()}, mirrored: v.req.Header}
-	go func() { out.respond(g.serveModern(ctx, r, out)) }()
+	v.serveInline(out, func() { out.respond(g.serveModern(ctx, r, out)) }, func() { v.deliverModern(ctx, out) })
+}
+
+func (v *visit) deliverModern(ctx context.Context, out *outbox) {
 	switch responses, plain := out.awaitResponses(ctx, modernPatience); {
 	case plain && len(responses) == 1:
 		v.reply(modernStatus(responses[0]), responses[0])
@@ -167,18 +170,25 @@ func (g *Gateway) postLegacy(v *visit, messages []*transport.Message, isBatch bo
 	}
 	out := newOutbox(requests)
 	out.responsesOnly = !v.accepts("text/event-stream")
+	if requests == 1 && !isBatch {
+		v.serveInline(out, s.start(messages[0], out), func() { g.deliverLegacy(v, s, out, messages[0], false) })
+		return
+	}
 	for _, m := range messages {
 		s.receive(m, out)
 	}
 	if requests == 0 {
 		v.w.WriteHeader(http.StatusAccepted)
-		return
+	} else {
+		g.deliverLegacy(v, s, out, messages[0], true)
 	}
+}
 
+func (g *Gateway) deliverLegacy(v *visit, s *session, out *outbox, first *transport.Message, isBatch bool) {
 	ctx, cancel := v.lifetime()
 	defer cancel()
 	patience := legacyPatience
-	if out.responsesOnly || messages[0].Method == "initialize" {
+	if out.responsesOnly || first.Method == "initialize" {
 		patience = math.MaxInt64
 	}
 	responses, plain := out.awaitResponses(ctx, patience)
@@ -191,7 +201,7 @@ func (g *Gateway) postLegacy(v *visit, messages []*transport.Message, isBatch bo
 	case out.responsesOnly: // and all its requests were cancelled
 		v.w.WriteHeader(http.StatusAccepted)
 	case s.durable:
-		requestID := messages[0].ID
+		requestID := first.ID
 		if isBatch {
 			requestID = unnamedRequests
 		}

@@ -39,6 +39,7 @@ type outbox struct {
 	attended bool
 	wake     chan struct{}
 	room     chan struct{}      // closed when the backlog shrinks, if anybody waits for that
+	pushed   func()             // called once, at the first message that is no response
 	takeOver context.CancelFunc // ends the present reader
 	deserted chan struct{}      // closed when a reader first leaves with none to follow it
 }
@@ -74,7 +75,23 @@ func (o *outbox) push(m *transport.Message) bool {
 	case o.backlog < limit, m.ID != nil && o.backlog < 2*maxBacklog: // notifications cannot crowd out a request
 		o.add(m)
 	}
+	if o.pushed != nil {
+		o.pushed()
+		o.pushed = nil
+	}
 	return true
+}
+
+func (o *outbox) onPush(pushed func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.pushed = pushed
+}
+
+func (o *outbox) owesResponses() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.owed > 0
 }
 
 func isListChange(m *transport.Message) bool {
@@ -189,16 +206,8 @@ func (o *outbox) isAttended() bool {
 
 // awaitResponses waits for all the responses, and returns them if nothing else came first.
 func (o *outbox) awaitResponses(ctx context.Context, patience time.Duration) (responses []*transport.Message, plain bool) {
-	timer := time.NewTimer(patience)
-	defer timer.Stop()
+	var tooLong <-chan time.Time
 	for {
-		select {
-		case <-o.wake:
-		case <-timer.C:
-			return nil, false
-		case <-ctx.Done():
-			return nil, false
-		}
 		o.mu.Lock()
 		entries, closed := o.entries, o.closed
 		o.mu.Unlock()
@@ -210,6 +219,16 @@ func (o *outbox) awaitResponses(ctx context.Context, patience time.Duration) (re
 		}
 		if closed {
 			return responses, true
+		}
+		if tooLong == nil {
+			tooLong = time.After(patience)
+		}
+		select {
+		case <-o.wake:
+		case <-tooLong:
+			return nil, false
+		case <-ctx.Done():
+			return nil, false
 		}
 	}
 }

@@ -106,7 +106,7 @@ func (s *session) announceEverything() {
 func (s *session) receive(m *transport.Message, out *outbox) {
 	switch {
 	case m.IsRequest():
-		s.start(m, out)
+		go s.start(m, out)()
 	case m.IsResponse():
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -135,7 +135,8 @@ func (g *Gateway) passNotification(r route, client string, m *transport.Message)
 	}
 }
 
-func (s *session) start(m *transport.Message, out *outbox) {
+// start registers a request, and returns the work of answering it.
+func (s *session) start(m *transport.Message, out *outbox) (work func()) {
 	ctx, cancel := context.WithCancelCause(s.life)
 	call := &running{string(m.ID), out, cancel}
 	s.mu.Lock()
@@ -153,7 +154,7 @@ func (s *session) start(m *transport.Message, out *outbox) {
 	default:
 		serve = s.prepareLegacy(ctx, m, out)
 	}
-	go func() {
+	return func() {
 		answer := serve()
 		if ctx.Err() != nil && s.life.Err() == nil {
 			answer = nil // it was cancelled, and some clients take a late answer for a fault
@@ -163,7 +164,7 @@ func (s *session) start(m *transport.Message, out *outbox) {
 		s.mu.Unlock()
 		cancel(nil)
 		out.respond(answer)
-	}()
+	}
 }
 
 func answered(answer *transport.Message) func() *transport.Message {
