@@ -75,7 +75,7 @@ func (p *program) findHome() (err error) {
 func (p *program) root() *cobra.Command {
 	cobra.MousetrapHelpText = "" // a double click on Windows opens the tray
 	cobra.EnableCommandSorting = false
-	var hidden bool
+	var hidden, version bool
 	root := &cobra.Command{
 		Use: "perch",
 		Long: `Perch hosts your MCP servers once, and serves them to every AI app on this computer.
@@ -85,18 +85,24 @@ Set PERCH_HOME to keep its registry, state and cache in one folder.`,
 		Example: `  perch add files -- npx -y @modelcontextprotocol/server-filesystem ~/Documents
   perch
   perch status`,
-		Version:       p.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		RunE:          func(*cobra.Command, []string) error { return p.Tray(p.home, hidden) },
+		RunE: func(*cobra.Command, []string) error {
+			if version {
+				p.out.linef("perch %s", p.Version)
+				return nil
+			}
+			return p.Tray(p.home, hidden)
+		},
 	}
+	// Cobra's own flag needs a template, and with text/template the linker keeps every method of every package.
+	root.Flags().BoolVarP(&version, "version", "v", false, "version for perch")
 	root.Flags().BoolVar(&hidden, "hidden", false, "start with only the tray icon, as at login")
 	// For the places in Windows that start a program but cannot give it variables.
 	root.PersistentFlags().Func("home", "the same as "+home.Variable, func(dir string) error {
 		return errors.Join(os.Setenv(home.Variable, dir), p.findHome())
 	})
 	root.Flag("home").Hidden = true
-	root.SetVersionTemplate("perch {{.Version}}\n")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {

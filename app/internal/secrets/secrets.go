@@ -8,8 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -30,11 +30,10 @@ type Vault interface {
 // MaxValue is the size in bytes of the longest secret that a person can store.
 const MaxValue = 64 << 10
 
-var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,127}$`)
-
 // CheckName says why a secret cannot have this name. It does not quote it, since it may be a misplaced value.
 func CheckName(name string) error {
-	if !validName.MatchString(name) {
+	foreign := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && !strings.ContainsRune("_.-", r) }
+	if name == "" || name[0] == '.' || name[0] == '-' || utf8.RuneCountInString(name) > 128 || strings.ContainsFunc(name, foreign) {
 		return errors.New(`a secret's name has 1 to 128 letters, digits, "_", "." or "-", such as GITHUB_TOKEN`)
 	}
 	return nil
