@@ -42,26 +42,30 @@ func (d *daemon) setRulesUp() (feature, error) {
 		},
 		apply:    func(reg *registry.Registry) { r.book.Apply(reg.Servers) },
 		describe: r.describe,
+		close:    r.book.Save,
 	}, nil
 }
 
 // notice has a new list judged, even if no client asks for it.
 func (r *rules) notice(name, client string) {
 	if server := r.supervisor.Server(name); server != nil {
-		r.book.Held(server, client, server.Offer(client))
-		r.book.Count(server) // which lets go of the clients that have left
+		r.book.Notice(server, client)
 		r.changes.notify()
 	}
 }
 
 func (r *rules) describe(status *control.Status) {
+	for i, shown := range status.Servers { // all first, so that Held has one save to make
+		if server := r.supervisor.Server(shown.Name); server != nil {
+			status.Servers[i].ChangedTools = r.book.Count(server)
+		}
+	}
 	for i := range status.Servers {
 		shown := &status.Servers[i]
 		server := r.supervisor.Server(shown.Name)
 		if server == nil {
 			continue
 		}
-		shown.ChangedTools = r.book.Count(server)
 		offer, settings := server.Offer(""), server.Settings()
 		held := r.book.Held(server, "", offer)
 		for _, tool := range offer.Items(supervisor.Tools) {

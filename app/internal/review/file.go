@@ -9,11 +9,19 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
+	"time"
 
 	"github.com/natefinch/atomic"
+
+	"perch/supervisor"
 )
 
-const format = 1
+const (
+	format = 1
+	// saveDelay gathers the first lists of many servers into one write.
+	saveDelay = time.Second
+)
 
 type file struct {
 	Version int                `json:"version"`
@@ -33,8 +41,24 @@ type record struct {
 }
 
 type definition struct {
-	Digest string          `json:"digest"`
-	JSON   json.RawMessage `json:"definition"`
+	Digest string `json:"digest"`
+	// Spelling is a digest of the bytes that the server sent. It only saves work, and may be missing.
+	Spelling string          `json:"spelling,omitempty"`
+	JSON     json.RawMessage `json:"definition"`
+}
+
+func (r *record) knows(t tool) bool {
+	return slices.ContainsFunc(r.Tools[t.name], func(d definition) bool { return d.Digest == t.Digest })
+}
+
+// define makes a tool's definition, unless its very bytes are among the accepted ones.
+func (b *Book) define(item supervisor.Item, accepted []definition) definition {
+	spelling := digest(item.JSON)
+	if i := slices.IndexFunc(accepted, func(d definition) bool { return d.Spelling == spelling }); i >= 0 {
+		return accepted[i]
+	}
+	data := canonical(item.JSON)
+	return definition{Digest: digest(data), Spelling: spelling, JSON: respell(data, b.redact)}
 }
 
 func digest(data []byte) string {
@@ -75,8 +99,25 @@ func (f *file) check() error {
 	return nil
 }
 
+// Save writes all that has been judged.
+func (b *Book) Save() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.save()
+}
+
+func (b *Book) saveSoon() {
+	if b.unsaved && b.saving == nil {
+		b.saving = time.AfterFunc(saveDelay, b.Save)
+	}
+}
+
 // save writes the file if it is out of date. After a failure, the next use tries again.
 func (b *Book) save() {
+	if b.saving != nil {
+		b.saving.Stop()
+		b.saving = nil
+	}
 	if !b.unsaved {
 		return
 	}

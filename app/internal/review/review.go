@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"perch/app/control"
 	"perch/registry"
@@ -27,6 +28,7 @@ type Book struct {
 	mu        sync.Mutex
 	servers   map[string]*record // nil until Apply, unless the file had them
 	unsaved   bool
+	saving    *time.Timer // set while a save is due
 	readError error
 	saveError error
 }
@@ -87,7 +89,8 @@ func successor(gone map[string]*record, launch string) *record {
 	return r
 }
 
-// Held names the tools of a client's offer that must be withheld. The map must not be changed.
+// Held names the tools of a client's offer that must be withheld. What it has
+// accepted is on disk when it returns. The map must not be changed.
 func (b *Book) Held(server *supervisor.Server, client string, offer *supervisor.Offer) map[string]bool {
 	if offer == server.Offer("") {
 		client = ""
@@ -95,10 +98,16 @@ func (b *Book) Held(server *supervisor.Server, client string, offer *supervisor.
 	rule := server.Settings().OnChange
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	defer b.save()
 	if changed := b.judge(b.record(server), rule, client, offer); rule == registry.Hold {
 		return changed
 	}
 	return nil
+}
+
+// Notice judges a list that nobody has asked for yet. Saving it can wait for other servers' lists.
+func (b *Book) Notice(server *supervisor.Server, client string) {
+	b.withChanges(server, func(*record, []tool) { b.saveSoon() }, client)
 }
 
 // record has nothing accepted for a server that is being removed.
@@ -120,8 +129,7 @@ func (b *Book) judge(r *record, rule registry.OnChange, client string, offer *su
 	}
 	v = &view{offer: offer}
 	for _, item := range offer.Items(supervisor.Tools) {
-		data := canonical(item.JSON)
-		v.tools = append(v.tools, tool{item.Key, definition{digest(data), respell(data, b.redact)}})
+		v.tools = append(v.tools, tool{item.Key, b.define(item, r.Tools[item.Key])})
 	}
 	if r.views == nil {
 		r.views = map[string]*view{}
@@ -140,10 +148,6 @@ func (b *Book) judge(r *record, rule registry.OnChange, client string, offer *su
 	}
 	b.accept(r, accepted)
 	return v.changed
-}
-
-func (r *record) knows(t tool) bool {
-	return slices.ContainsFunc(r.Tools[t.name], func(d definition) bool { return d.Digest == t.Digest })
 }
 
 // accept replaces the tools' older definitions, but for those that an instance still offers, and judges every view anew.
@@ -166,13 +170,13 @@ func (b *Book) accept(r *record, tools []tool) {
 			}
 		}
 	}
-	b.save()
 }
 
-// withChanges runs use, under the lock, on what all a server's instances offer now that is not accepted.
-func (b *Book) withChanges(server *supervisor.Server, use func(*record, []tool)) {
+// withChanges runs use, under the lock, on what is not accepted of all that a server's instances offer now.
+// It looks at the instances that it has seen before, and at those of these clients.
+func (b *Book) withChanges(server *supervisor.Server, use func(*record, []tool), clients ...string) {
 	b.mu.Lock()
-	clients := slices.Collect(maps.Keys(b.record(server).views))
+	clients = slices.AppendSeq(clients, maps.Keys(b.record(server).views))
 	b.mu.Unlock()
 	offers, rule := map[string]*supervisor.Offer{"": server.Offer("")}, server.Settings().OnChange
 	for _, client := range clients {
@@ -204,7 +208,7 @@ func (b *Book) withChanges(server *supervisor.Server, use func(*record, []tool))
 	use(r, slices.CompactFunc(changed, func(a, b tool) bool { return a.Digest == b.Digest }))
 }
 
-// Count is the number of a server's changes.
+// Count is the number of a server's changes. It leaves the saving to Held or Save.
 func (b *Book) Count(server *supervisor.Server) (count int) {
 	b.withChanges(server, func(_ *record, changed []tool) { count = len(changed) })
 	return count
@@ -215,6 +219,7 @@ func (b *Book) Changes(server *supervisor.Server) []control.ToolChange {
 	var tools []tool
 	before := map[string][]byte{}
 	b.withChanges(server, func(r *record, changed []tool) {
+		b.save()
 		tools = changed
 		for _, t := range changed {
 			if known := r.Tools[t.name]; len(known) > 0 {
@@ -244,6 +249,7 @@ func (b *Book) Accept(server *supervisor.Server, digests []string) (err error) {
 			return
 		}
 		b.accept(r, changed)
+		b.save()
 		err = b.saveError
 	})
 	return err

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/tidwall/gjson"
@@ -17,13 +18,38 @@ import (
 // maxIndent is the deepest JSON that is indented, since that costs the square of the depth.
 const maxIndent = 64
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+// replaceStrings replaces each string of some JSON, with its quotes.
+func replaceStrings(data []byte, replace func(quoted []byte) []byte) []byte {
+	out := make([]byte, 0, len(data))
+	for {
+		start := bytes.IndexByte(data, '"')
+		end := start + 1
+		for ; start >= 0 && end < len(data) && data[end] != '"'; end++ {
+			if data[end] == '\\' {
+				end++
+			}
+		}
+		if start < 0 || end >= len(data) {
+			return append(out, data...)
+		}
+		out = append(append(out, data[:start]...), replace(data[start:end+1])...)
+		data = data[end+1:]
+	}
+}
+
+// isPlain reports text that JSON spells as it is.
+func isPlain(text []byte) bool {
+	return !slices.ContainsFunc(text, func(char byte) bool { return char == '\\' || char >= utf8.RuneSelf })
+}
 
 // respell writes each string of some JSON in one way, after a change. Unlike
 // decoding the whole, it keeps a repeated key, which readers take differently.
 func respell(data []byte, change func(string) string) []byte {
-	return jsonString.ReplaceAllFunc(data, func(quoted []byte) []byte {
-		var text string
+	return replaceStrings(data, func(quoted []byte) []byte {
+		text := string(quoted[1 : len(quoted)-1])
+		if isPlain(quoted) && change(text) == text {
+			return quoted
+		}
 		if json.Unmarshal(quoted, &text) != nil {
 			return quoted
 		}
@@ -43,7 +69,7 @@ func canonical(data []byte) []byte {
 
 func isDeep(data []byte) bool {
 	depth := 0
-	for _, char := range jsonString.ReplaceAll(data, nil) {
+	for _, char := range replaceStrings(data, func([]byte) []byte { return nil }) {
 		switch char {
 		case '{', '[':
 			if depth++; depth > maxIndent {
