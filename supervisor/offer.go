@@ -100,6 +100,15 @@ func (o *Offer) Capability(name string) transport.Object {
 	return transport.ParseObject(o.Capabilities).Object(name)
 }
 
+// ListsTheSame reports whether two offers have the same items and capabilities.
+func (o *Offer) ListsTheSame(other *Offer) bool {
+	if o == other || o == nil || other == nil {
+		return o == other
+	}
+	return bytes.Equal(o.Capabilities, other.Capabilities) &&
+		slices.EqualFunc(o.lists[:], other.lists[:], func(a, b listing) bool { return sameItems(a.items, b.items) })
+}
+
 func sameItems(a, b []Item) bool {
 	return slices.EqualFunc(a, b, func(a, b Item) bool { return bytes.Equal(a.JSON, b.JSON) })
 }

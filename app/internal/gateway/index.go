@@ -34,7 +34,7 @@ type indexKey struct {
 func (g *Gateway) index(r route, client string) *index {
 	key := indexKey{server: r.server, named: r.named.profile(), bound: r.bound.profile()}
 	for _, server := range *g.perClient.Load() {
-		if server.Offer(client) != server.Offer("") {
+		if !server.Offer(client).ListsTheSame(server.Offer("")) {
 			key.client = client
 		}
 	}

@@ -30,13 +30,10 @@ type listener struct {
 type listeners struct {
 	mu      sync.Mutex
 	all     map[*listener]bool
-	changes map[change]bool // not yet announced
+	changes map[*transport.Message]map[change]bool // not yet announced, by their notification
 }
 
-type change struct {
-	server, client string
-	notification   *transport.Message
-}
+type change struct{ server, client string }
 
 func (l *listeners) add(one *listener) (remove func()) {
 	l.mu.Lock()
@@ -62,25 +59,39 @@ func (g *Gateway) ListChanged(server, client string, list supervisor.List) {
 		return
 	}
 	if l.changes == nil {
-		l.changes = map[change]bool{}
+		l.changes = map[*transport.Message]map[change]bool{}
 		time.AfterFunc(announceDelay, l.announce)
 	}
-	l.changes[change{server, client, listChanges[list.Capability()]}] = true
+	notification := listChanges[list.Capability()]
+	if l.changes[notification] == nil {
+		l.changes[notification] = map[change]bool{}
+	}
+	l.changes[notification][change{server, client}] = true
 }
 
 func (l *listeners) announce() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for one := range l.all {
-		told := map[*transport.Message]bool{}
-		for c := range l.changes {
-			if one.route.includes(c.server) && (c.client == "" || c.client == one.client) && !told[c.notification] {
-				told[c.notification] = true
-				one.notify(c.notification)
+	for notification, changes := range l.changes {
+		for one := range l.all {
+			if one.seesAny(changes) {
+				one.notify(notification)
 			}
 		}
 	}
 	l.changes = nil
+}
+
+func (one *listener) seesAny(changes map[change]bool) bool {
+	if server := one.route.server; server != "" {
+		return one.route.includes(server) && (changes[change{server, ""}] || changes[change{server, one.client}])
+	}
+	for c := range changes {
+		if one.route.includes(c.server) && (c.client == "" || c.client == one.client) {
+			return true
+		}
+	}
+	return false
 }
 
 // announceTo tells the clients whose profile has changed that any list may have.

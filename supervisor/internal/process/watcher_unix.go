@@ -7,41 +7,41 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 )
 
 // The watcher ends all launches if the daemon dies without doing so. While it
-// waits it is only a shell that keeps a list. When its pipe closes with
-// launches still listed, it becomes this program, which sweeps them in init.
+// waits it is only a shell that keeps a variable for each launch. When its pipe
+// closes, it becomes this program, which sweeps them in init.
 const (
 	sweepVariable  = "PERCH_SWEEP"
-	identityFormat = "%d:%d:%d"
+	launchPrefix   = sweepVariable + "_"
+	identityFormat = "%d_%d_%d"
 	watcherScript  = `trap '' HUP INT TERM
-list=
 while read -r verb id; do
 	case $verb in
-	add) list="$list$id," ;;
-	drop) list="${list%%"$id",*}${list#*"$id",}" ;;
+	add) export "` + launchPrefix + `$id=1" ;;
+	drop) unset "` + launchPrefix + `$id" ;;
 	esac
 done
-[ -z "$list" ] || { export ` + sweepVariable + `="$list"; exec "$1"; }`
+export ` + sweepVariable + `=1
+exec "$1"`
 )
 
 func init() {
-	if list := os.Getenv(sweepVariable); list != "" {
-		sweep(list)
+	if os.Getenv(sweepVariable) != "" {
+		sweep(os.Environ())
 		os.Exit(0)
 	}
 }
 
-func sweep(list string) {
+func sweep(variables []string) {
 	var families []*family
-	for text := range strings.SplitSeq(list, ",") {
+	for _, text := range variables {
 		var id identity
-		if _, err := fmt.Sscanf(text, identityFormat, &id.mark, &id.leader.pid, &id.leader.started); err == nil && id.mark != 0 {
+		if _, err := fmt.Sscanf(text, launchPrefix+identityFormat, &id.mark, &id.leader.pid, &id.leader.started); err == nil && id.mark != 0 {
 			families = append(families, newFamily(id))
 		}
 	}
