@@ -15,21 +15,10 @@ import (
 	"perch/transport"
 )
 
-const cacheVersion = 1
-
-// cacheFile is a server's offer on disk. It is written as an Object, since
-// encoding/json would respell the definitions and make them look changed.
-type cacheFile struct {
-	Version      int             `json:"version"`
-	Launch       string          `json:"launch"` // the fingerprint that ProbeHarms is about
-	ProbeHarms   bool            `json:"probe_harms"`
-	Protocol     string          `json:"protocol"`
-	Info         json.RawMessage `json:"info"`
-	Capabilities json.RawMessage `json:"capabilities"`
-	Instructions string          `json:"instructions"`
-	// Lists has the result of each list method, with all its pages in one.
-	Lists map[string]json.RawMessage `json:"lists"`
-}
+// A cache file is a server's offer. It is handled as an Object, since encoding/json
+// would respell the definitions and make them look changed. Its "lists" has the result of
+// each list method, with all pages in one; "launch" is the fingerprint that "probe_harms" is about.
+const cacheVersion = "1"
 
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
@@ -52,14 +41,14 @@ func (s *Server) cachePath() string {
 // loadCache discards a file that it cannot use: the server will say it all again.
 func (s *Server) loadCache() {
 	data, err := os.ReadFile(s.cachePath())
-	var file cacheFile
-	if err != nil || json.Unmarshal(data, &file) != nil || file.Version != cacheVersion || transport.ParseObject(file.Capabilities) == nil {
+	file := transport.ParseObject(data)
+	if err != nil || string(file.Get("version")) != cacheVersion || file.Object("capabilities") == nil {
 		return
 	}
-	settings := s.Settings()
-	offer := &Offer{Protocol: file.Protocol, Info: file.Info, Capabilities: file.Capabilities, Instructions: file.Instructions}
+	settings, lists := s.Settings(), file.Object("lists")
+	offer := &Offer{Protocol: file.Text("protocol"), Info: file.Get("info"), Capabilities: file.Get("capabilities"), Instructions: file.Text("instructions")}
 	for _, list := range Lists() {
-		result := transport.ParseObject(file.Lists[list.Method()])
+		result := lists.Object(list.Method())
 		items := transport.ParseArray(result.Get(list.Field()))
 		if items == nil {
 			return
@@ -67,7 +56,7 @@ func (s *Server) loadCache() {
 		offer.lists[list] = newListing(list, items, result.Without(list.Field()), settings.Type == transport.StreamableHTTP)
 	}
 	s.shared.offer.Store(offer)
-	s.probeHarms.Store(file.ProbeHarms && file.Launch == fingerprint(settings))
+	s.probeHarms.Store(file.Flag("probe_harms") && file.Text("launch") == fingerprint(settings))
 	s.saved = digest(string(data))
 }
 
@@ -90,7 +79,7 @@ func (in *instance) saveCache() {
 		}
 		results = results.With(list.Method(), offer.ListFields(list).With(list.Field(), transport.JoinArray(items)).JSON())
 	}
-	data := transport.Object{}.With("version", strconv.AppendInt(nil, cacheVersion, 10)).
+	data := transport.Object{}.With("version", json.RawMessage(cacheVersion)).
 		WithText("launch", fingerprint(s.Settings())).With("probe_harms", strconv.AppendBool(nil, s.probeHarms.Load())).
 		WithText("protocol", offer.Protocol).With("info", offer.Info).With("capabilities", offer.Capabilities).
 		WithText("instructions", offer.Instructions).With("lists", results.JSON()).JSON()
