@@ -45,7 +45,9 @@ BENCH ?= .
 
 # The programs are built as packaging/ builds them, with the symbols that a profile needs left in.
 bench: peers ## On Linux, measure speed and size against a bare relay and other gateways; BENCH=Calls picks a part
+	@$(SETUP)/system-packages.sh bench
 	CGO_ENABLED=0 go test -count 1 -timeout 30m ./tests/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x
+	go test -count 1 -timeout 30m ./tests/desktop -run '^$$' -bench '$(BENCH)' -benchtime 1x
 
 screenshots: peers ## On Linux, drive the real app and write the manual's pictures to docs/images
 	@$(SETUP)/system-packages.sh screenshots

@@ -1,8 +1,8 @@
 #!/bin/sh
 # Names the system packages that are missing, and installs them.
-# Usage: system-packages.sh build|test|screenshots|package|download|pip
+# Usage: system-packages.sh build|test|bench|screenshots|package|download|pip
 set -eu
-purpose=${1:?usage: system-packages.sh build|test|screenshots|package|download|pip}
+purpose=${1:?usage: system-packages.sh build|test|bench|screenshots|package|download|pip}
 
 case $(uname -s) in
 Linux) ;;
@@ -71,13 +71,14 @@ find_missing() {
 		need "has convert" imagemagick ImageMagick imagemagick
 		need "has desktop-file-validate" desktop-file-utils desktop-file-utils desktop-file-utils
 	elif [ "$purpose" != build ]; then
-		need "test -x /lib/systemd/systemd" systemd systemd systemd
 		need "has Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb
 		need "has dbus-daemon" dbus dbus-daemon dbus
-		need "has gnome-keyring-daemon" gnome-keyring gnome-keyring gnome-keyring
 		need has_software_gl libgl1-mesa-dri mesa-dri-drivers mesa
 		need "has xdotool" xdotool xdotool xdotool
 		need "has xfwm4" xfwm4 xfwm4 xfwm4
+		[ "$purpose" != bench ] || return 0
+		need "test -x /lib/systemd/systemd" systemd systemd systemd
+		need "has gnome-keyring-daemon" gnome-keyring gnome-keyring gnome-keyring
 		need "has import" imagemagick ImageMagick imagemagick
 		need reads_english "tesseract-ocr tesseract-ocr-eng" "tesseract tesseract-langpack-eng" "tesseract tesseract-data-eng"
 		need has_chinese_font "fontconfig fonts-droid-fallback" "fontconfig google-noto-sans-cjk-fonts" "fontconfig noto-fonts-cjk"

@@ -26,7 +26,7 @@ const watcherName = "org.kde.StatusNotifierWatcher"
 
 // panel is a desktop with a place for tray icons.
 type panel struct {
-	t     *testing.T
+	t     testing.TB
 	env   []string
 	home  string // of the desktop's own programs
 	bus   *dbus.Conn
@@ -49,7 +49,7 @@ func (w watcher) RegisterStatusNotifierItem(from dbus.Sender, _ string) *dbus.Er
 func (watcher) Get(_, _ string) (dbus.Variant, *dbus.Error) { return dbus.MakeVariant(true), nil }
 
 // newPanel is a desktop on which the test shows tray icons.
-func newPanel(t *testing.T) *panel {
+func newPanel(t testing.TB) *panel {
 	t.Helper()
 	p := newBareDesktop(t)
 	p.appear()
@@ -57,7 +57,7 @@ func newPanel(t *testing.T) *panel {
 }
 
 // newBareDesktop has a window manager, and no place for icons until appear is called.
-func newBareDesktop(t *testing.T) *panel {
+func newBareDesktop(t testing.TB) *panel {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "bus.conf")
 	rig.Check(t, os.WriteFile(config, []byte(busConfig), 0o600))
@@ -88,7 +88,7 @@ func (p *panel) vanish() {
 }
 
 // announced starts a service, and returns the line in which it says where it is.
-func announced(t *testing.T, line, program string, args ...string) (place string) {
+func announced(t testing.TB, line, program string, args ...string) (place string) {
 	t.Helper()
 	if _, err := exec.LookPath(program); err != nil {
 		t.Fatalf("%s is not installed; run make test", program)

@@ -1,0 +1,76 @@
+package rig
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Resident is the memory of one process, in decimal megabytes.
+type Resident struct {
+	Total     float64
+	Anonymous float64 // its own; the rest is pages of files, which the system shares and can drop
+}
+
+func (r Resident) String() string {
+	return fmt.Sprintf("%.1f MB (%.1f anonymous, %.1f of files)", r.Total, r.Anonymous, r.Total-r.Anonymous)
+}
+
+// ResidentOf reads a process's VmRSS and RssAnon.
+func ResidentOf(t testing.TB, pid int) Resident {
+	t.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	Check(t, err)
+	megabytes := func(field string) (kibibytes float64) {
+		_, rest, _ := strings.Cut(string(status), field+":")
+		_, err := fmt.Sscan(rest, &kibibytes)
+		Check(t, err)
+		return kibibytes * 1024 / 1e6
+	}
+	return Resident{megabytes("VmRSS"), megabytes("RssAnon")}
+}
+
+// Meter counts what a process's threads do, without its children.
+type Meter struct {
+	t     testing.TB
+	pid   int
+	began time.Time
+	cpu   time.Duration
+	runs  int
+}
+
+// NewMeter counts from now.
+func NewMeter(t testing.TB, pid int) Meter {
+	t.Helper()
+	m := Meter{t: t, pid: pid, began: time.Now()}
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, thread := range threads {
+		if data, err := os.ReadFile(thread); err == nil { // or else it has just ended
+			var cpu, waited time.Duration
+			var runs int
+			_, err = fmt.Sscan(string(data), &cpu, &waited, &runs)
+			Check(t, err)
+			m.cpu, m.runs = m.cpu+cpu, m.runs+runs
+		}
+	}
+	if m.runs == 0 {
+		t.Fatalf("process %d has ended, or this kernel keeps no schedstat", pid)
+	}
+	return m
+}
+
+// Before is the processor time that the process had used when the meter began.
+func (m Meter) Before() time.Duration { return m.cpu }
+
+// Used is the processor time since then.
+func (m Meter) Used() time.Duration { return NewMeter(m.t, m.pid).cpu - m.cpu }
+
+// Load gives the share of one core used since then, and how often a thread was woken.
+func (m Meter) Load() string {
+	now := NewMeter(m.t, m.pid)
+	seconds := now.began.Sub(m.began).Seconds()
+	return fmt.Sprintf("%.3f%% CPU, %.1f wake-ups a second", 100*(now.cpu-m.cpu).Seconds()/seconds, float64(now.runs-m.runs)/seconds)
+}
