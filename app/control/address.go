@@ -7,8 +7,8 @@ import (
 	"os"
 )
 
-// addressFormat is the newest version of the file that a client can read.
-const addressFormat = 1
+// AddressFormat is the version of the file that a daemon writes, and the newest that a client reads.
+const AddressFormat = 1
 
 var errNewerDaemon = errors.New("the daemon belongs to a newer Perch than this program: start the newer one instead")
 
@@ -29,7 +29,7 @@ func (c *Client) address() (Address, error) {
 		return address, err
 	}
 	err = json.Unmarshal(data, &address)
-	if address.Version > addressFormat {
+	if address.Version > AddressFormat {
 		return address, errNewerDaemon
 	}
 	if err != nil {

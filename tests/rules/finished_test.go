@@ -3,7 +3,10 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"perch/app/control"
 	"perch/tests/internal/rig"
@@ -30,4 +33,25 @@ func TestALegacyCallOfTwoRoundsIsRecordedOnceLikeAnyOther(t *testing.T) {
 		}
 		return err
 	})
+}
+
+func TestCallsThatAStopCutsShortAreRecorded(t *testing.T) {
+	c := newChild(t)
+	perch := c.start(writes)
+	p := watch(t, perch)
+	params := &mcp.CallToolParams{Name: "s__look", Arguments: rig.Args{"twice": true}}
+	_, err := perch.Connect("/mcp", rig.Modern).CallTool(rig.Context(t), params) // whose second round never comes
+	rig.Check(t, err)
+	for _, era := range rig.Eras {
+		client := perch.Connect("/mcp", era)
+		inBackground(func() string { return outcome(t, client, "s__send", nil) })
+	}
+	terminal := rig.Background(t, perch.Command("call", "s", "send"))
+	p.await(3)
+
+	perch.Stop()
+	terminal.AwaitOutput("the daemon stopped before the call ended")
+	perch.Serve()
+	equal(t, strings.Count(perch.Run("activity", "--json"), `"cancelled"`), 4)
+	c.requireCalls("look")
 }

@@ -21,11 +21,8 @@ import (
 	"perch/transport"
 )
 
-const (
-	addressFormat = 1
-	// slowWatcher is how long a client may take over one write before it is dropped.
-	slowWatcher = 10 * time.Second
-)
+// slowWatcher is how long a client may take over one write before it is dropped.
+const slowWatcher = 10 * time.Second
 
 // serveControl opens the control API, and says where in a file that only the owner can read.
 func (d *daemon) serveControl() (*http.Server, error) {
@@ -33,7 +30,7 @@ func (d *daemon) serveControl() (*http.Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the control API: %w", err)
 	}
-	address := control.Address{Version: addressFormat, Host: listener.Addr().String(), Secret: rand.Text() + rand.Text()}
+	address := control.Address{Version: control.AddressFormat, Host: listener.Addr().String(), Secret: rand.Text() + rand.Text()}
 	routes := http.NewServeMux()
 	handlers := d.controlRoutes()
 	for _, f := range d.features {

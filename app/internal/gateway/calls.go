@@ -104,6 +104,17 @@ func (rs *rounds) take(key roundKey) *toolCall {
 	return rs.remove(func(other *round) bool { return other.key == key })
 }
 
+func (rs *rounds) takeAll() (calls []*toolCall) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	for _, one := range rs.expected {
+		one.expiry.Stop()
+		calls = append(calls, one.call)
+	}
+	rs.expected = nil
+	return calls
+}
+
 func (rs *rounds) remove(matches func(*round) bool) *toolCall {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()

@@ -46,6 +46,7 @@ type Gateway struct {
 	supervisor *supervisor.Supervisor
 	life       context.Context
 	end        context.CancelFunc
+	serving    sync.RWMutex // each call holds it for reading, so that Close can wait for them
 
 	access    atomic.Pointer[access]
 	store     *sessionStore
@@ -136,5 +137,13 @@ func (g *Gateway) announceAll(server string, offer *supervisor.Offer) {
 	}
 }
 
-// Close ends every stream and call. Sessions stay valid for the next daemon.
-func (g *Gateway) Close() { g.end() }
+// Close ends every stream and call, and returns once the calls have been reported as finished.
+// The supervisor must be closed first. Sessions stay valid for the next daemon.
+func (g *Gateway) Close() {
+	g.end()
+	g.serving.Lock()
+	defer g.serving.Unlock()
+	for _, call := range g.rounds.takeAll() {
+		g.finish(call, nil)
+	}
+}

@@ -9,17 +9,12 @@ import (
 	"time"
 
 	"perch/registry"
-	"perch/supervisor"
 	"perch/transport"
 )
 
-// A quick answer goes out as plain JSON. After this long a stream is opened instead.
-const (
-	// A legacy client can resume only a stream that has begun.
-	legacyPatience = 500 * time.Millisecond
-	// A modern status depends on the answer, but some assistants give up on a silent request.
-	modernPatience = 30 * time.Second
-)
+// legacyPatience is how long an answer may take to go out as plain JSON. Then a
+// stream is opened, since a legacy client can resume only one that has begun.
+const legacyPatience = 500 * time.Millisecond
 
 func (g *Gateway) serveStreamable(v *visit, mode registry.Mode) {
 	revision := v.req.Header.Get(transport.HeaderRevision)
@@ -62,62 +57,6 @@ func (g *Gateway) serveStreamable(v *visit, mode registry.Mode) {
 }
 
 const noBatches = "batches belong to protocol 2025-03-26; send each message by itself"
-
-func (g *Gateway) postModern(v *visit, m *transport.Message) {
-	revision := v.req.Header.Get(transport.HeaderRevision)
-	var refusal *transport.Message
-	switch {
-	case !isModern(m) && revision != transport.LatestModern:
-		refusal = refuseRevision(m, revision)
-	case m.IsResponse():
-		refusal = m.Refuse(transport.CodeInvalidRequest, "a modern client sends no responses")
-	case !m.IsRequest():
-		if m.Method != "notifications/cancelled" { // without a session, its id could be anybody's
-			g.passNotification(v.route, v.sharedClientID(), m)
-		}
-		v.w.WriteHeader(http.StatusAccepted)
-		return
-	default:
-		refusal = refuseMalformed(m)
-	}
-	if refusal == nil {
-		if err := transport.CheckHeaders(v.req.Header, m); err != nil {
-			refusal = m.Refuse(transport.CodeHeaderMismatch, err.Error())
-		}
-	}
-	if refusal != nil {
-		v.reply(http.StatusBadRequest, refusal)
-		return
-	}
-
-	ctx, cancel := v.lifetime() // so closing the stream cancels the request
-	defer cancel()
-	out := newOutbox(1)
-	defer out.discard()
-	r := &request{Message: m, origin: v.origin, client: supervisor.Client{ID: v.sharedClientID()}, mirrored: v.req.Header}
-	v.serveInline(out, func() { out.respond(g.serveModern(ctx, r, out)) }, func() { v.deliverModern(ctx, out) })
-}
-
-func (v *visit) deliverModern(ctx context.Context, out *outbox) {
-	switch responses, plain := out.awaitResponses(ctx, modernPatience); {
-	case plain && len(responses) == 1:
-		v.reply(modernStatus(responses[0]), responses[0])
-	case ctx.Err() != nil:
-		v.interrupted()
-	default:
-		v.stream(out.attend(ctx, fromNow), "")
-	}
-}
-
-func modernStatus(answer *transport.Message) int {
-	switch answer.ErrorCode() {
-	case transport.CodeMethodNotFound:
-		return http.StatusNotFound
-	case transport.CodeHeaderMismatch, transport.CodeMissingCapability, transport.CodeUnsupportedRevision:
-		return http.StatusBadRequest
-	}
-	return http.StatusOK
-}
 
 // findSession returns the session that a request names. If there is none, it answers and returns nil.
 func (g *Gateway) findSession(v *visit) (s *session, release func()) {

@@ -20,6 +20,8 @@ const (
 // serveLegacy dispatches a request. If a modern server wants input, it asks the
 // client in the legacy way and sends the request again.
 func (g *Gateway) serveLegacy(ctx context.Context, r *request) *transport.Message {
+	g.serving.RLock()
+	defer g.serving.RUnlock()
 	answer := g.legacyRounds(ctx, r)
 	if ctx.Err() != nil {
 		g.finish(r.call, nil)

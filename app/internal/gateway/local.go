@@ -65,7 +65,10 @@ func (g *Gateway) Call(ctx context.Context, server string, call control.Call, pr
 	r := personalRequest(server, &transport.Message{ID: json.RawMessage("1"), Method: "tools/call", Params: params})
 	out := newOutbox(1)
 	r.caller = newModernCaller(r, out)
-	go func() { out.respond(g.serveLegacy(ctx, r)) }()
+	callCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(g.life, cancel)()
+	go func() { out.respond(g.serveLegacy(callCtx, r)) }()
 
 	var answer *transport.Message
 	out.drain(ctx, 0, func(batch []entry) error {
@@ -80,6 +83,8 @@ func (g *Gateway) Call(ctx context.Context, server string, call control.Call, pr
 		return nil
 	})
 	switch {
+	case answer == nil && g.life.Err() != nil:
+		return nil, errors.New("the daemon stopped before the call ended")
 	case answer == nil:
 		return nil, errors.New("the call was cancelled")
 	case answer.Error != nil:

@@ -58,6 +58,8 @@ func (g *Gateway) serveRound(ctx context.Context, r *request, out *outbox) *tran
 		call.life, call.cancel = context.WithCancelCause(g.life)
 		r.caller = call
 		go func() {
+			g.serving.RLock()
+			defer g.serving.RUnlock()
 			g.resumeCall(r)
 			answer := g.dispatchVisiting(call.life, r)
 			g.finishRound(r, answer)
