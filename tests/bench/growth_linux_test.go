@@ -53,8 +53,10 @@ func (c *crowd) connect(clients int) {
 
 func (c *crowd) awaitAllTold() {
 	for _, stream := range c.streams {
-		for line, err := "", error(nil); !strings.Contains(line, "tools/list_changed"); rig.Check(c.b, err) {
-			line, err = stream.ReadString('\n')
+		for told := false; !told; {
+			line, err := stream.ReadString('\n')
+			rig.Check(c.b, err)
+			told = strings.Contains(line, "tools/list_changed")
 		}
 	}
 }

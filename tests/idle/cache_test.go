@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"perch/app/control"
 	"perch/tests/internal/rig"
@@ -27,18 +26,15 @@ func cached(t testing.TB, servers, tools int, gate string, lines ...string) *rig
 	return perch
 }
 
-// firstList starts the daemon, checks its first list, and returns how long that took.
-func firstList(t testing.TB, perch *rig.Perch, tools int) time.Duration {
+// firstList starts the daemon and checks its first list.
+func firstList(t testing.TB, perch *rig.Perch, tools int) {
 	token := rig.Bearer(perch.Token())
 	perch.Serve()
 	session := rig.OpenSession(t, perch.URL("/mcp"), token)
-	began := time.Now()
 	reply := rig.Post(t, perch.URL("/mcp"), `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`, session...)
-	took := time.Since(began)
 	if got := reply.Get("result.tools.#").Int(); got != int64(tools) {
 		t.Fatalf("the first list has %d tools, want %d", got, tools)
 	}
-	return took
 }
 
 func TestTheFirstListIsCompleteBeforeAnyChildIsUp(t *testing.T) {
@@ -70,19 +66,4 @@ func TestADamagedCacheIsDiscardedAndWrittenAgain(t *testing.T) {
 	if left := perch.Descendants(); len(left) > 0 {
 		t.Errorf("with a good cache, the daemon still started %v", left)
 	}
-}
-
-func BenchmarkFirstListOf70ServersAnd527Tools(b *testing.B) {
-	gate := b.TempDir()
-	perch := cached(b, 70, 527, gate)
-	closeGate(b, gate)
-	var times []time.Duration
-	for b.Loop() {
-		times = append(times, firstList(b, perch, 527))
-		perch.Stop()
-	}
-	slices.Sort(times)
-	b.ReportMetric(0, "ns/op") // it would count starting and stopping the daemon
-	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(slices.Max(times).Seconds()*1000, "worst-ms")
 }

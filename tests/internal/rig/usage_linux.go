@@ -13,13 +13,14 @@ import (
 type Resident struct {
 	Total     float64
 	Anonymous float64 // its own; the rest is pages of files, which the system shares and can drop
+	Peak      float64 // the highest Total since its start, or since ResetPeak
 }
 
 func (r Resident) String() string {
 	return fmt.Sprintf("%.1f MB (%.1f anonymous, %.1f of files)", r.Total, r.Anonymous, r.Total-r.Anonymous)
 }
 
-// ResidentOf reads a process's VmRSS and RssAnon.
+// ResidentOf reads a process's VmRSS, RssAnon and VmHWM.
 func ResidentOf(t testing.TB, pid int) Resident {
 	t.Helper()
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
@@ -30,7 +31,13 @@ func ResidentOf(t testing.TB, pid int) Resident {
 		Check(t, err)
 		return kibibytes * 1024 / 1e6
 	}
-	return Resident{megabytes("VmRSS"), megabytes("RssAnon")}
+	return Resident{megabytes("VmRSS"), megabytes("RssAnon"), megabytes("VmHWM")}
+}
+
+// ResetPeak lowers a process's peak to its present size.
+func ResetPeak(t testing.TB, pid int) {
+	t.Helper()
+	Check(t, os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", pid), []byte("5"), 0))
 }
 
 // Meter counts what a process's threads do, without its children.
