@@ -129,3 +129,16 @@ func (b *Book) save() {
 		b.saveError = fmt.Errorf("cannot save the accepted tools, so a restart will forget the latest; make %s writable: %w", b.path, err)
 	}
 }
+
+// Warnings say what is wrong with the file.
+func (b *Book) Warnings() (warnings []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.readError != nil {
+		warnings = append(warnings, fmt.Sprintf("%s could not be read (%v), so every tool counted as new. Check them with `perch review NAME`.", b.path, b.readError))
+	}
+	if b.saveError != nil {
+		warnings = append(warnings, b.saveError.Error())
+	}
+	return warnings
+}
