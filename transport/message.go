@@ -66,6 +66,9 @@ func (m *Message) Meta() Object {
 
 // ErrorCode returns the code of an error response, or 0.
 func (m *Message) ErrorCode() int {
+	if m.Error == nil {
+		return 0 // Atoi would allocate an error
+	}
 	code, _ := strconv.Atoi(string(m.Error.Get("code")))
 	return code
 }

@@ -124,6 +124,11 @@ func (g *Gateway) postLegacy(v *visit, messages []*transport.Message, isBatch bo
 }
 
 func (g *Gateway) deliverLegacy(v *visit, s *session, out *outbox, first *transport.Message, isBatch bool) {
+	asJSON := out.responsesOnly || v.accepts("application/json")
+	if answer := out.loneResponse(); answer != nil && asJSON && !isBatch {
+		v.reply(http.StatusOK, answer) // the usual case, with nothing to wait for
+		return
+	}
 	ctx, cancel := v.lifetime()
 	defer cancel()
 	patience := legacyPatience
@@ -132,7 +137,7 @@ func (g *Gateway) deliverLegacy(v *visit, s *session, out *outbox, first *transp
 	}
 	responses, plain := out.awaitResponses(ctx, patience)
 	switch {
-	case plain && len(responses) > 0 && (out.responsesOnly || v.accepts("application/json")):
+	case plain && len(responses) > 0 && asJSON:
 		v.replyAll(responses, isBatch)
 	case ctx.Err() != nil:
 		out.discard() // the call goes on, but nobody can come back for its answer

@@ -204,6 +204,16 @@ func (o *outbox) isAttended() bool {
 	return o.attended && !o.closed
 }
 
+// loneResponse returns the response, if the stream is over and had nothing else.
+func (o *outbox) loneResponse() *transport.Message {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.closed && len(o.entries) == 1 && o.entries[0].message.IsResponse() {
+		return o.entries[0].message
+	}
+	return nil
+}
+
 // awaitResponses waits for all the responses, and returns them if nothing else came first.
 func (o *outbox) awaitResponses(ctx context.Context, patience time.Duration) (responses []*transport.Message, plain bool) {
 	var tooLong <-chan time.Time
