@@ -74,8 +74,8 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 // lifetime ends when the client leaves, its token is revoked or Perch stops.
 func (v *visit) lifetime() (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(v.req.Context())
-	stop := context.AfterFunc(v.grant.life, cancel)
+	ctx, cancel := context.WithCancel(v.grant.life) // a stop must show at once; a client that left can wait
+	stop := context.AfterFunc(v.req.Context(), cancel)
 	return ctx, func() { stop(); cancel() }
 }
 

@@ -31,13 +31,14 @@ func (v *visit) serveInline(out *outbox, work, deliver func()) {
 // hangUp ends a response whose handler cannot return yet, since its call goes on without the client.
 func (v *visit) hangUp() {
 	controller := http.NewResponseController(v.w)
-	_ = controller.Flush() // the client may have left
+	whole := controller.Flush() == nil // after half an event, more bytes would seem to complete it
 	conn, _, err := controller.Hijack()
 	if err != nil {
 		return
 	}
 	defer conn.Close()
-	if v.req.ProtoAtLeast(1, 1) {
+	if whole && v.req.ProtoAtLeast(1, 1) {
+		_ = conn.SetWriteDeadline(time.Now().Add(stallLimit))
 		_, _ = io.WriteString(conn, "0\r\n\r\n") // the last chunk, so that the client sees no fault
 	}
 }

@@ -52,7 +52,7 @@ func (v *visit) deliverModern(ctx context.Context, out *outbox) {
 	switch responses, plain := out.awaitResponses(ctx, modernPatience); {
 	case plain && len(responses) == 1:
 		v.reply(modernStatus(responses[0]), responses[0])
-	case ctx.Err() != nil:
+	case plain || ctx.Err() != nil:
 		v.interrupted()
 	default:
 		v.stream(out.attend(ctx, fromNow), "")

@@ -139,7 +139,7 @@ func (g *Gateway) deliverLegacy(v *visit, s *session, out *outbox, first *transp
 	switch {
 	case plain && len(responses) > 0 && asJSON:
 		v.replyAll(responses, isBatch)
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || g.life.Err() != nil: // a stop may reach the call first
 		out.discard() // the call goes on, but nobody can come back for its answer
 		v.interrupted()
 	case out.responsesOnly: // and all its requests were cancelled
