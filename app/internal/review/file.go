@@ -112,6 +112,15 @@ func (b *Book) saveSoon() {
 	}
 }
 
+// saveUnlessFailing keeps a disk that is full from slowing every call.
+func (b *Book) saveUnlessFailing() {
+	if b.saveError == nil {
+		b.save()
+	} else {
+		b.saveSoon()
+	}
+}
+
 // save writes the file if it is out of date. After a failure, the next use tries again.
 func (b *Book) save() {
 	if b.saving != nil {

@@ -86,7 +86,7 @@ func successor(gone map[string]*record, launch string) *record {
 }
 
 // Held names the tools of a client's offer that must be withheld. What it has
-// accepted is on disk when it returns. The map must not be changed.
+// accepted is on disk when it returns, if the disk takes it. The map must not be changed.
 func (b *Book) Held(server *supervisor.Server, client string, offer *supervisor.Offer) map[string]bool {
 	if offer == server.Offer("") {
 		client = ""
@@ -94,7 +94,7 @@ func (b *Book) Held(server *supervisor.Server, client string, offer *supervisor.
 	rule := server.Settings().OnChange
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	defer b.save()
+	defer b.saveUnlessFailing()
 	if changed := b.judge(b.record(server), rule, client, offer); rule == registry.Hold {
 		return changed
 	}
