@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
@@ -93,7 +94,8 @@ func TestAMissingScopeIsAddedToThoseGranted(t *testing.T) {
 	perch.WaitState("docs", "needs_login")
 	assert.Contains(t, perch.Run("call", "docs", "read"), "done")
 	login(t, perch)
-	p.with(func() { assert.Equal(t, "read write", p.asked.Get("scope")) })
+	// Scopes are a set, and the SDK sends them in any order.
+	p.with(func() { assert.ElementsMatch(t, []string{"read", "write"}, strings.Fields(p.asked.Get("scope"))) })
 	assert.Contains(t, perch.Run("call", "docs", "erase"), "done")
 }
 
