@@ -56,7 +56,9 @@ func (in *instance) status() Status {
 	status := Status{State: in.state, Problem: in.problem, Restarts: in.restarts}
 	link := in.link
 	in.mu.Unlock()
-	if link != nil {
+	if link != nil && link.usable.Err() != nil {
+		status.State = Starting // a call may have been told of the failure before the instance's goroutine was
+	} else if link != nil {
 		status.Protocol, status.PID, status.Since, status.Instances = link.offered.Protocol, link.pid, link.since, 1
 		status.Heartbeat = time.Duration(link.heartbeat.Load())
 		if err := link.listProblem(); err != nil {
