@@ -218,9 +218,14 @@ func TestAListOverTheAppsCapGetsAWarning(t *testing.T) {
 	for i := range 5 {
 		servers = append(servers, rig.Conformance(t).Entry(fmt.Sprint("peer", i)))
 	}
-	perch := newPerch(t, append(servers, "[profiles.few]\nservers = ['peer0']")...)
+	const all = "servers = ['peer0', 'peer1', 'peer2', 'peer3', 'peer4']"
+	perch := newPerch(t, append(servers, "[profiles.few]\nservers = ['peer0']",
+		"[profiles.many]\n"+all, "[profiles.searched]\ntool_mode = 'search'\n"+all)...)
 	require.Contains(t, perch.Run("connect", "windsurf"), "100 tools at the most")
 	require.NotContains(t, perch.Run("connect", "windsurf", "--profile", "few"), "at the most")
+	require.Contains(t, perch.Run("connect", "windsurf", "--profile", "many"), "100 tools at the most")
+	require.NotContains(t, perch.Run("connect", "windsurf", "--profile", "searched"), "at the most")
+	require.NotContains(t, perch.Run("assistants"), "at the most")
 }
 
 func TestAnUnknownAppGetsSnippets(t *testing.T) {

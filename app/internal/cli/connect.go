@@ -150,23 +150,27 @@ func (p *program) fillLists(ctx context.Context) (warnings []string) {
 	return warnings
 }
 
-// toolCounter counts the tools that a profile lists. It is nil while no daemon answers.
+// toolCounter has the daemon count the tools that a profile lists. It is nil while no daemon answers.
 func (p *program) toolCounter(ctx context.Context) func(profile string) int {
-	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	waiting, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
-	tools, toolsErr := p.daemon.Tools(ctx, "")
+	_, toolsErr := p.daemon.Tools(waiting, "") // which brings the lists up to date
 	file, err := registry.Load(p.home.Registry())
 	if toolsErr != nil || err != nil {
 		return nil
 	}
-	return func(name string) (count int) {
+	return func(name string) int {
 		profile, _ := file.Profile(name)
-		for _, tool := range tools {
-			if !tool.Disabled && (name == "" || slices.Contains(profile.Servers, tool.Server) && !profile.ToolDisabled(tool.MergedName)) {
-				count++
+		if name == "" {
+			for _, server := range file.Servers {
+				profile.Servers = append(profile.Servers, server.Name)
 			}
 		}
-		return count
+		sizes, _ := p.daemon.ListSizes(ctx, profile) // without a count there is no warning
+		if profile.ToolMode == registry.SearchTools {
+			return sizes.Search.Tools
+		}
+		return sizes.All.Tools
 	}
 }
 
