@@ -5,7 +5,7 @@ PACKAGES ?= ./...
 TESTFLAGS ?=
 
 SETUP := packaging/setup
-LINT := .tools/lint/bin/golangci-lint
+LINT := .tools/golangci-lint/bin/golangci-lint
 PROGRAM := bin/perch$(shell go env GOEXE)
 # Only Linux and the BSDs can be without a display.
 DISPLAY_FOUND := $(DISPLAY)$(WAYLAND_DISPLAY)$(filter darwin windows,$(shell go env GOHOSTOS))
@@ -61,7 +61,7 @@ PORTABLE := . ./app/... ./internal/... ./registry/... ./supervisor/... ./transpo
 
 lint: ## Check formatting, lint the code and the workflow, and vet the Windows and macOS builds
 	@$(SETUP)/system-packages.sh build
-	@$(SETUP)/linter.sh
+	@$(SETUP)/tool.sh golangci-lint
 	@$(SETUP)/tool.sh actionlint
 	.tools/actionlint/bin/actionlint .github/workflows/*.yml
 	@unformatted=$$(gofmt -l *.go */) || exit; \

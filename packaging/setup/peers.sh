@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 
 packaging/setup/node.sh
-packaging/setup/uv.sh
+packaging/setup/tool.sh uv
 
 installed=tests/node_modules/.installed-from
 cmp -s tests/package-lock.json $installed && exit
