@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -28,6 +29,15 @@ func Load(path string) (*Registry, error) {
 		return nil, err
 	}
 	return Parse(path, data)
+}
+
+// LoadOrDefault is [Load], but takes a missing file for one that sets nothing.
+func LoadOrDefault(path string) (*Registry, error) {
+	registry, err := Load(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Default(), nil
+	}
+	return registry, err
 }
 
 // Parse is [Load] for a file's content. The path only labels problems.

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -20,10 +18,8 @@ func (p *program) importWithSecrets(ctx context.Context, plan control.ImportPlan
 	if err != nil {
 		return nil, err
 	}
-	reg, err := registry.Load(p.home.Registry())
-	if errors.Is(err, fs.ErrNotExist) {
-		reg = registry.Default()
-	} else if err != nil {
+	reg, err := registry.LoadOrDefault(p.home.Registry())
+	if err != nil {
 		return nil, err
 	}
 	extractor := importer.Extractor{Taken: store.Names}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"perch/app/control"
+	"perch/app/internal/inputs"
 	"perch/app/internal/install"
 	"perch/registry"
 )
@@ -116,7 +117,7 @@ func answers(given []string) (control.Values, error) {
 func (p *program) runInstall(cmd *cobra.Command, request control.InstallRequest, flags installFlags) error {
 	installer := p.installer()
 	plan, err := installer.Plan(cmd.Context(), request)
-	if _, unknown := installer.Describe(request.Convert); request.Convert != "" && errors.Is(unknown, install.ErrNoServer) {
+	if errors.Is(err, install.ErrNoServer) {
 		return fmt.Errorf("there is no server named %q: for a package write npm:%[1]s or pypi:%[1]s, or look it up with `perch search`", request.Convert)
 	} else if err != nil {
 		return err
@@ -175,7 +176,7 @@ func (p *program) runInstall(cmd *cobra.Command, request control.InstallRequest,
 }
 
 // anchorPaths makes absolute what was typed as a path from this folder, which the server will not run in.
-func anchorPaths(request *control.InstallRequest, inputs []control.Input) {
+func anchorPaths(request *control.InstallRequest, declared []control.Input) {
 	anchor := func(path string) string {
 		if absolute, err := filepath.Abs(path); err == nil && path != "" && !expands(path) {
 			return absolute
@@ -187,8 +188,8 @@ func anchorPaths(request *control.InstallRequest, inputs []control.Input) {
 			request.Args[i] = anchor(arg)
 		}
 	}
-	for _, input := range inputs {
-		if slices.Contains([]control.InputFormat{control.FileInput, control.FolderInput, control.PathInput}, input.Format) {
+	for _, input := range declared {
+		if inputs.IsPath(input) {
 			for i, value := range request.Values[input.Key] {
 				request.Values[input.Key][i] = anchor(value)
 			}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -33,10 +31,8 @@ Its address is url in the registry's [catalog].`,
 			if query.Limit < 1 {
 				return wrongCallf("--limit must be 1 or more")
 			}
-			file, err := registry.Load(p.home.Registry())
-			if errors.Is(err, fs.ErrNotExist) {
-				file = registry.Default()
-			} else if err != nil {
+			file, err := registry.LoadOrDefault(p.home.Registry())
+			if err != nil {
 				return err
 			}
 			ctx, stop := untilInterrupted(cmd.Context())

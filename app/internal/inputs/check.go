@@ -74,7 +74,8 @@ func checkNumber(in control.Input, answer string) error {
 	return nil
 }
 
-func isPath(in control.Input) bool {
+// IsPath reports whether an input takes a file or a folder.
+func IsPath(in control.Input) bool {
 	return in.Format == control.PathInput || in.Format == control.FileInput || in.Format == control.FolderInput
 }
 

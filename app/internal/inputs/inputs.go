@@ -100,11 +100,11 @@ func (f *Form) Encoded(key string, encode func(answer string) (string, error)) [
 			}
 		}
 		switch {
-		case in.Secret && isPath(in) && startsAtHome(answer):
+		case in.Secret && IsPath(in) && startsAtHome(answer):
 			texts[i] = f.keep(key, homeFolder()+answer[1:])
 		case in.Secret:
 			texts[i] = f.keep(key, answer)
-		case isPath(in) && startsAtHome(answer):
+		case IsPath(in) && startsAtHome(answer):
 			texts[i] = Text{{home, "~"}, {plain, answer[1:]}}
 		case startsAtHome(answer) && answer != "~": // many paths are declared as text
 			texts[i] = Text{{tilde, "~"}, {plain, answer[1:]}}

@@ -80,9 +80,9 @@ func (m Manager) describeDraft(ctx context.Context, d *draft) {
 	if err := entry.Validate(); err != nil && len(plan.Problems) == 0 {
 		d.problemf("%v", err)
 	}
-	for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
-		if value := entry.Env[name]; !d.converts { // a server's own may be tokens, and do not change
-			plan.Settings = append(plan.Settings, visible(name+"="+value))
+	if !d.converts { // a server's own variables may be tokens, and do not change
+		for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
+			plan.Settings = append(plan.Settings, visible(name+"="+entry.Env[name]))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(entry.Headers)) {

@@ -1,8 +1,3 @@
-// Package review remembers the tool definitions that a person has accepted, and
-// tells which of a server's tools differ from them.
-//
-// A list is judged when it is asked about, not when it arrives, so nobody can
-// be shown a definition that has not been judged.
 package review
 
 import (

@@ -4,7 +4,6 @@ package connect
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 
@@ -130,9 +129,5 @@ func appOrStranger(id string) assistants.App {
 }
 
 func (c Connector) registry() (*registry.Registry, error) {
-	reg, err := registry.Load(c.Home.Registry())
-	if errors.Is(err, fs.ErrNotExist) {
-		return registry.Default(), nil
-	}
-	return reg, err
+	return registry.LoadOrDefault(c.Home.Registry())
 }

@@ -2,9 +2,7 @@
 package importer
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/url"
 	"slices"
@@ -67,10 +65,7 @@ func RunFile(places assistants.Places, registryPath, file string, dryRun bool) (
 }
 
 func run(path string, dryRun bool, planFor func(*registry.Registry) (control.ImportPlan, error)) (control.ImportPlan, error) {
-	reg, err := registry.Load(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		reg, err = registry.Default(), nil
-	}
+	reg, err := registry.LoadOrDefault(path)
 	if err != nil {
 		return control.ImportPlan{}, err
 	}
